@@ -17,7 +17,7 @@ import { Empty, Loaded } from "@/components/ui/States";
 import { Tabs } from "@/components/ui/Tabs";
 import { Time } from "@/components/ui/Time";
 import type { AuditEntry } from "@/lib/api/activity";
-import { StateBadge } from "./StateBadge";
+import { StateBadge } from "@/components/jobs/StateBadge";
 
 const PAGE = 200;
 const SCOPES = [

@@ -5,7 +5,7 @@ import { useApi } from "@/components/data/useApi";
 import { Panel } from "@/components/ui/Panel";
 import { Loaded } from "@/components/ui/States";
 import { Age } from "@/components/ui/Time";
-import { JobControls, JobProgress } from "./JobProgress";
+import { JobControls, JobProgress } from "@/components/jobs/JobProgress";
 
 export function RunningJobs(): ReactNode {
   const query = useApi("GET /targets/:target/jobs", {

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { JobControls, JobProgress } from "@/components/activity/JobProgress";
+import { JobControls, JobProgress } from "@/components/jobs/JobProgress";
 import { useApi } from "@/components/data/useApi";
 import { hasEnded, useJob } from "@/components/data/useJob";
 import { Button } from "@/components/ui/Button";

@@ -2,7 +2,7 @@
 
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { StateBadge } from "@/components/activity/StateBadge";
+import { StateBadge } from "@/components/jobs/StateBadge";
 import { useApi } from "@/components/data/useApi";
 import { Panel } from "@/components/ui/Panel";
 import { Empty, Loaded } from "@/components/ui/States";
