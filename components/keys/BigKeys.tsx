@@ -8,9 +8,9 @@ import { Empty } from "@/components/ui/States";
 import { Age } from "@/components/ui/Time";
 import type { BigKey, Keyspace } from "@/lib/api/keyspace";
 import { formatCount, UNKNOWN } from "@/lib/format/numbers";
-import { ExportMenu } from "./ExportMenu";
+import { ExportMenu } from "@/components/census/ExportMenu";
 import { keyColumns, numbered } from "./keyColumns";
-import { useOpenKey } from "./useOpenKey";
+import { useOpenKey } from "@/components/census/useOpenKey";
 
 const PROBED: Column<BigKey>[] = [
   {

@@ -19,8 +19,8 @@ import { Age, Time } from "@/components/ui/Time";
 import type { KeyDetail, ValuePreview } from "@/lib/api/keyspace";
 import { formatBytes, formatCount, plural, UNKNOWN } from "@/lib/format/numbers";
 import { formatDuration } from "@/lib/format/time";
-import { NamespaceLink } from "./keyColumns";
-import { type KeyAddress, useOpenKey } from "./useOpenKey";
+import { NamespaceLink } from "@/components/census/NamespaceLink";
+import { type KeyAddress, useOpenKey } from "@/components/census/useOpenKey";
 
 export function KeyDrawer(): ReactNode {
   const [address, open] = useOpenKey();
@@ -111,7 +111,7 @@ function KeyFacts({ detail, elements }: { detail: KeyDetail; elements: number | 
         <Fact label="LFU counter">{lfuCounter} of 255</Fact>
       )}
       <Fact label="Namespace">
-        <NamespaceLink namespace={namespace} db={db} />
+        <NamespaceLink name={namespace} db={db} />
       </Fact>
       <Fact label="Database">{db}</Fact>
       <Fact label="Node">{node}</Fact>

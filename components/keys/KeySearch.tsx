@@ -14,7 +14,7 @@ import { Panel } from "@/components/ui/Panel";
 import { Empty, ErrorState } from "@/components/ui/States";
 import { formatPercent, plural } from "@/lib/format/numbers";
 import { keyColumns, numbered } from "./keyColumns";
-import { useOpenKey } from "./useOpenKey";
+import { useOpenKey } from "@/components/census/useOpenKey";
 
 /** A search goes on by itself until it has this many keys. */
 const ENOUGH_KEYS = 100;

@@ -1,20 +1,20 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { useApi } from "@/components/data/useApi";
-import { CensusAge } from "@/components/namespaces/CensusAge";
+import { useCensus } from "@/components/census/useCensus";
+import { CensusAge } from "@/components/census/CensusAge";
 import { HotKeys } from "@/components/traffic/HotKeys";
 import { Notice } from "@/components/ui/Notice";
 import { Page } from "@/components/ui/Page";
 import { Loaded } from "@/components/ui/States";
 import { BigKeys } from "./BigKeys";
-import { CensusBar } from "./CensusBar";
+import { CensusBar } from "@/components/census/CensusBar";
 import { ExpiryPanel } from "./ExpiryPanel";
 import { KeyDrawer } from "./KeyDrawer";
 import { KeySearch } from "./KeySearch";
 
 export function KeysPage(): ReactNode {
-  const census = useApi("GET /targets/:target/keyspace", { every: (data) => (data?.complete ? 15_000 : 1000) });
+  const census = useCensus();
   return (
     <Page title="Keys" description={census.data && <CensusAge census={census.data} />} actions={<CensusBar />}>
       <KeySearch showDb={(census.data?.databases.length ?? 0) > 1} />

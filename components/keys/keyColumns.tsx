@@ -1,23 +1,13 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { useLinks } from "@/components/data/useLinks";
+
+import { NamespaceLink as CensusLink } from "@/components/census/NamespaceLink";
 import type { Column } from "@/components/ui/DataTable";
 import { KeyText } from "@/components/ui/KeyText";
 import type { FoundKey } from "@/lib/api/keyspace";
-import { formatBytes, UNKNOWN } from "@/lib/format/numbers";
-import type { KeyAddress } from "./useOpenKey";
-
-export function NamespaceLink({ namespace, db }: Pick<FoundKey, "namespace" | "db">): ReactNode {
-  const links = useLinks();
-  if (namespace === null) return UNKNOWN;
-  return (
-    <Link href={links.namespace(namespace, db)} prefetch={false} className="text-muted hover:text-ink hover:underline">
-      <KeyText text={namespace} />
-    </Link>
-  );
-}
+import { formatBytes } from "@/lib/format/numbers";
+import type { KeyAddress } from "@/components/census/useOpenKey";
 
 /** The columns that every list of keys starts with. */
 export function keyColumns(open: (address: KeyAddress) => void, showDb: boolean): Column<FoundKey>[] {
@@ -44,7 +34,7 @@ export function keyColumns(open: (address: KeyAddress) => void, showDb: boolean)
       grow: true,
       hideBelow: "md",
       sort: ({ namespace }) => namespace,
-      cell: (row) => <NamespaceLink namespace={row.namespace} db={row.db} />,
+      cell: (row) => <CensusLink muted name={row.namespace} db={row.db} />,
     },
     ...(showDb
       ? [
@@ -73,3 +63,7 @@ export function keyColumns(open: (address: KeyAddress) => void, showDb: boolean)
 /** Masked names can be alike, so a row is known by its place in the list. */
 export const numbered = <Row,>(rows: readonly Row[]): (Row & { place: number })[] =>
   rows.map((row, place) => ({ ...row, place }));
+
+export function NamespaceLink({ namespace, db }: Pick<FoundKey, "namespace" | "db">): ReactNode {
+  return <CensusLink muted name={namespace} db={db} />;
+}

@@ -1,8 +1,8 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { useApi } from "@/components/data/useApi";
-import { CensusAge } from "@/components/namespaces/CensusAge";
+import { useCensus } from "@/components/census/useCensus";
+import { CensusAge } from "@/components/census/CensusAge";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
 import { Empty, Loaded } from "@/components/ui/States";
@@ -17,7 +17,7 @@ interface Share {
 
 /** Memory by type and by database, from the last census. */
 export function CensusShares(): ReactNode {
-  const keyspace = useApi("GET /targets/:target/keyspace");
+  const keyspace = useCensus();
   return (
     <>
       <Panel title="By type" hint={keyspace.data?.probesMissing ?? "Estimated from a sample of each namespace"} flush>

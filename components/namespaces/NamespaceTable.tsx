@@ -3,13 +3,14 @@
 import { Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
+import { NamespaceLink } from "@/components/census/NamespaceLink";
 import { useApi } from "@/components/data/useApi";
 import { useLinks } from "@/components/data/useLinks";
 import { Button } from "@/components/ui/Button";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Empty } from "@/components/ui/States";
 import { approximately, formatBytes, formatCompact, formatSigned, UNKNOWN } from "@/lib/format/numbers";
-import { HitRate, marginText, NamespaceLink, trafficRate, ttlBasis, ttlCoverageText } from "./cells";
+import { HitRate, marginText, trafficRate, ttlBasis, ttlCoverageText } from "./cells";
 import type { Namespace } from "./join";
 
 export interface RowAction {

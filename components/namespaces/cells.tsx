@@ -1,10 +1,7 @@
 "use client";
 
 import { clsx } from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
-import { useLinks } from "@/components/data/useLinks";
-import { KeyText } from "@/components/ui/KeyText";
 import { InlineBar } from "@/components/ui/Progress";
 import type { NamespaceTraffic, Traffic } from "@/lib/api/traffic";
 import { approximately, formatCount, formatPercent, formatRate, UNKNOWN } from "@/lib/format/numbers";
@@ -21,18 +18,6 @@ export function sourceText(traffic: Traffic | undefined): string {
 
 export function trafficRate(traffic: Traffic | undefined, rate: "readsPerSec" | "missesPerSec"): string {
   return approximately(formatRate(traffic?.[rate]), traffic?.source === "sampled");
-}
-
-export function NamespaceLink({ name, db }: { name: string; db: number | null }): ReactNode {
-  return (
-    <Link
-      href={useLinks().namespace(name, db)}
-      prefetch={false}
-      className="min-w-0 -outline-offset-2 hover:text-accent"
-    >
-      <KeyText text={name} />
-    </Link>
-  );
 }
 
 export function hitRateText(traffic: Traffic | undefined): string {

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { NamespaceLink } from "@/components/keys/keyColumns";
-import { useOpenKey } from "@/components/keys/useOpenKey";
+import { useOpenKey } from "@/components/census/useOpenKey";
 import { Badge } from "@/components/ui/Badge";
 import type { Column } from "@/components/ui/columns";
 import { KeyText } from "@/components/ui/KeyText";
