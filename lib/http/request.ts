@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import readBody, { type RawBodyError } from "raw-body";
 import type { z } from "zod";
 import { Problem } from "@/lib/errors/problem";
 
@@ -15,18 +16,12 @@ export function parseInput(schema: z.ZodType | undefined, input: unknown, where:
 
 /** A request with no body is an empty object, so that routes whose fields are all optional need none. */
 export async function readJson(incoming: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
-    // The socket must outlive a refusal, to carry it back.
-    for await (const chunk of incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > maxBytes) break;
-      chunks.push(chunk);
-    }
-    const text = new TextDecoder().decode(Buffer.concat(chunks));
-    if (size <= maxBytes) return text.trim() ? JSON.parse(text) : {};
-  } catch {
+    const text = await readBody(incoming, { limit: maxBytes, encoding: "utf8" });
+    return text.trim() ? JSON.parse(text) : {};
+  } catch (error) {
+    if ((error as RawBodyError).type === "entity.too.large")
+      throw new Problem("too-large", `The body is larger than this route's limit of ${maxBytes / 1024} KB.`);
     throw new Problem("invalid", "The body is not valid JSON.");
   }
-  throw new Problem("too-large", `The body is larger than this route's limit of ${maxBytes / 1024} KB.`);
 }

@@ -1,3 +1,0 @@
-import type { TableSpecs } from "../table";
-
-export const insightTables = {} as const satisfies TableSpecs;
