@@ -19,6 +19,7 @@ export class NodePoller {
   private polling: Promise<void> | undefined;
   private reading: InfoReading | undefined;
   private commands: InfoReading | undefined;
+  private commandsDue = 0;
   private fresh: Sample | undefined;
 
   constructor(
@@ -56,13 +57,14 @@ export class NodePoller {
       this.trail.mark(now.clock, offset);
     if (before && !sameProcess(before.info, now.info)) this.noteNewProcess(before, now);
 
-    if (now.clock - (this.commands?.clock ?? -Infinity) > COMMANDS_EVERY_MS) await this.readCommands();
+    if (now.clock >= this.commandsDue) await this.readCommands();
   }
 
   private noteNewProcess(before: InfoReading, now: InfoReading): void {
     const { address } = this.node;
     const restarted = (now.info.number("uptime_in_seconds") ?? 0) <= (now.clock - before.clock) / 1000 + 1;
     this.commands = undefined;
+    this.commandsDue = 0;
     this.news.event(
       restarted
         ? { kind: "restart", subject: address, label: `${address} restarted` }
@@ -72,6 +74,7 @@ export class NodePoller {
 
   private async readCommands(): Promise<void> {
     const { node, commands: before } = this;
+    this.commandsDue = performance.now() + COMMANDS_EVERY_MS;
     const now = (this.commands = await node.infoSection("commandstats"));
     const use = before && commandUse(before, now);
     if (!use) return;

@@ -32,6 +32,7 @@ const CONTAINERS = new Set([
   "commandlog",
   "config",
   "hotkeys",
+  "info",
   "latency",
   "memory",
   "object",
@@ -39,7 +40,10 @@ const CONTAINERS = new Set([
   "slowlog",
 ]);
 
-/** A command's name as INFO commandstats and ACL rules spell it: `scan`, `memory|usage`. */
+/**
+ * A command's name as INFO commandstats and ACL rules spell it: `scan`, `memory|usage`. A section of INFO has a name of
+ * its own too, so that a server which refuses one is still polled.
+ */
 export function commandName([name, subcommand]: Command): string {
   const lower = name.toLowerCase();
   return CONTAINERS.has(lower) && subcommand !== undefined ? `${lower}|${subcommand.toString().toLowerCase()}` : lower;

@@ -85,3 +85,19 @@ test.concurrent.for([
     (await app.get("T/findings")).findings.filter(({ severity }: { severity: string }) => severity !== "info"),
   ).toEqual([]);
 });
+
+test.concurrent.for(["ERR Unsupported section", "ERR Invalid section"])(
+  "a server that answers a section of INFO with %s is still polled, and is not asked for it each time",
+  async (error, { expect, onTestFinished }) => {
+    const asked = { whole: 0, section: 0 };
+    const server = await startInfoServer(
+      () => (asked.whole++, "run_id:a\ntotal_commands_processed:1\n"),
+      () => (asked.section++, error),
+    );
+    const app = await startCachescope(server.url);
+    onTestFinished(() => app.stop().finally(server.stop));
+    await expect.poll(() => asked.whole).toBeGreaterThan(7);
+    expect(await app.get("T/overview")).toMatchObject({ status: "up" });
+    expect(asked.section).toBeLessThan(asked.whole / 2);
+  },
+);

@@ -19,12 +19,13 @@ async function serve(onConnection: (socket: Socket) => void) {
 }
 
 /** Stands in for a server that cannot run here: it answers INFO and PING, and knows no other command. */
-export function startInfoServer(info: () => string) {
+export function startInfoServer(info: () => string, sectionError?: () => string) {
   return serve((socket) =>
     socket.on("data", (data) => {
-      for (const [, name = ""] of data.toString("latin1").matchAll(/\*\d+\r\n\$\d+\r\n(\w+)\r\n/g)) {
+      for (const [, words, name = ""] of data.toString("latin1").matchAll(/\*(\d+)\r\n\$\d+\r\n(\w+)\r\n/g)) {
         const known: Record<string, () => string> = {
-          INFO: () => bulk(info().replaceAll("\n", "\r\n")),
+          INFO: () =>
+            words !== "1" && sectionError ? `-${sectionError()}\r\n` : bulk(info().replaceAll("\n", "\r\n")),
           PING: () => "+PONG\r\n",
         };
         socket.write(known[name.toUpperCase()]?.() ?? `-ERR unknown command '${name}'\r\n`);
