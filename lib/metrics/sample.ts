@@ -51,18 +51,9 @@ export function withPeaks(sample: Sample): Sample {
   return sample;
 }
 
-const OF_THE_DATA = [
-  "usedMemory",
-  "rss",
-  "maxMemory",
-  "dataset",
-  "overhead",
-  "clientBuffers",
-  "fragmentation",
-  "keys",
-  "expiringKeys",
-] as const;
+const OF_EVERY_NODE = [...SUMS, "clients", "blockedClients"] as const;
 const OF_THE_WORST_NODE = ["cpuUs", "pingUs", "pings", "lagMs"] as const;
+const OF_THE_DATA = GAUGES.filter((field) => ![...OF_EVERY_NODE, ...OF_THE_WORST_NODE].includes(field as never));
 
 export interface NodeSample {
   role: Role;
@@ -75,8 +66,7 @@ export interface NodeSample {
 export function targetSample(t: number, nodes: readonly NodeSample[]): Sample {
   const total = emptySample(t);
   const samples = nodes.flatMap(({ sample }) => sample ?? []);
-  for (const field of [...SUMS, "clients", "blockedClients"] as const)
-    total[field] = samples.map((sample) => sample[field]).reduce(add, null);
+  for (const field of OF_EVERY_NODE) total[field] = samples.map((sample) => sample[field]).reduce(add, null);
   for (const field of OF_THE_WORST_NODE) total[field] = samples.map((sample) => sample[field]).reduce(greater, null);
   // A node that answers late brings its missed seconds with it, and those were already counted as time.
   const spans = samples.flatMap(({ ms }) => ms ?? []);

@@ -4,7 +4,6 @@ import { alertsTables } from "./tables/alerts";
 import { authTables } from "./tables/auth";
 import { coreTables } from "./tables/core";
 import { findingsTables } from "./tables/findings";
-import { insightTables } from "./tables/insight";
 import { invalidationTables } from "./tables/invalidation";
 import { keyspaceTables } from "./tables/keyspace";
 import { metricsTables } from "./tables/metrics";
@@ -23,7 +22,6 @@ export const TABLES = {
   ...webhooksTables,
   ...invalidationTables,
   ...findingsTables,
-  ...insightTables,
   ...alertsTables,
   ...authTables,
   ...settingsTables,
