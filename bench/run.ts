@@ -1,7 +1,18 @@
 import { cpus } from "node:os";
 import type { Benchmark } from "./harness";
 
-const USUAL = ["census", "invalidation", "traffic", "client", "slowlog", "findings", "fleet", "history", "pages"];
+const USUAL = [
+  "census",
+  "invalidation",
+  "traffic",
+  "client",
+  "slowlog",
+  "findings",
+  "fleet",
+  "history",
+  "pages",
+  "extremes",
+];
 /** These take from half an hour up, so they run only when named. */
 const LONG = ["soak"];
 
