@@ -17,6 +17,7 @@ const noOpenOption = (): Option => new Option("--no-open", "do not open a browse
 export const program = new Command("cachescope")
   .description(manifest.description)
   .version(manifest.version)
+  .helpCommand(true)
   .enablePositionalOptions();
 
 program

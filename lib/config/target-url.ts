@@ -39,6 +39,8 @@ export function parseHostAndPort(text: string, defaultPort = 6379): { host: stri
   if (port < 1 || port > 65535) throw invalid("has a port outside 1 to 65535");
   const host = match[1] ?? match[2];
   if (!host && match[3] === undefined) throw invalid("has no host");
+  // The system would take a lone number for an IP address.
+  if (/^\d+$/.test(host ?? "")) throw invalid("has a number for its host; write a port as in localhost:6379");
   return { host: host?.toLowerCase() || "127.0.0.1", port };
 }
 
@@ -71,8 +73,7 @@ function checkOptions(query: URLSearchParams): void {
 export function parseTargetUrl(pasted: string): TargetUrl {
   const text = pasted.trim().replace(/^["'`“‘<]\s*(.*?)\s*["'`”’>]$/s, "$1");
   if (!text) throw invalid("is empty");
-  const [, scheme = text.startsWith("/") ? "unix" : "redis", rest = ""] =
-    /^(?:([a-z+-]+):\/\/)?(.*)$/is.exec(text) ?? [];
+  const [, scheme = text.startsWith("/") ? "unix" : "redis", rest = ""] = /^(?:([^:@/]+):\/\/)?(.*)$/s.exec(text) ?? [];
   const parts = SCHEME.exec(scheme.toLowerCase());
   if (!parts) throw invalid("must start with redis://, rediss://, redis+sentinel:// or unix://");
   const kind = parts[2] ?? parts[3];

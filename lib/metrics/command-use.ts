@@ -24,13 +24,13 @@ function ownCalls({ own }: InfoReading, command: string): number {
 }
 
 /**
- * What the application ran between two readings of INFO commandstats, or undefined after a reset. Where we share a
- * command with it, the time is split by calls.
+ * What the application ran between two readings of INFO commandstats, or undefined after a reset or on a server that
+ * keeps none. Where we share a command with it, the time is split by calls.
  */
 export function commandUse(before: InfoReading, now: InfoReading): CommandUse[] | undefined {
   const [earlier, later] = [totals(before), totals(now)];
   const fell = [...earlier.values()].some(({ command, calls }) => (later.get(command)?.calls ?? 0) < calls);
-  if (fell || !sameProcess(before.info, now.info)) return undefined;
+  if (fell || later.size === 0 || !sameProcess(before.info, now.info)) return undefined;
   return [...later.values()].flatMap(({ command, calls, usec }) => {
     const all = calls - (earlier.get(command)?.calls ?? 0);
     const theirs = all > 0 ? all - (ownCalls(now, command) - ownCalls(before, command)) : 0;

@@ -48,6 +48,9 @@ test.each([
   ["redis://cache?ssl=true", "rediss://"],
   ["redis://a,b", "several hosts"],
   ["redis+sentinel://a", "master's name"],
+  ["6379", "localhost:6379"],
+  ["REDIS_URL=redis://user:secret@cache", "must start with"],
+  ["redis-cli -u redis://user:secret@cache", "must start with"],
 ])("%j is refused with its cause", (url, cause) => {
   expect(() => parseTargetUrl(url)).toThrow(cause);
 });
