@@ -10,6 +10,11 @@ const STARTS = 3;
 const WATCH_SECONDS = Number(process.env.PAGE_SECONDS ?? 60);
 /** A chart holds a point for each second of its window, so the heap is compared once a short window is full. */
 const WINDOW_SECONDS = 15;
+/** The tab is read this many times, so that a leak shows as a slope and warming up as a first step. */
+const PARTS = 6;
+
+type Reading = (metric: string) => number;
+const heapMb = (read: Reading): number => read("JSHeapUsedSize") / 2 ** 20;
 
 const newPage = (browser: Browser): Promise<Page> =>
   browser.newPage({
@@ -70,7 +75,7 @@ async function* overview(browser: Browser): AsyncGenerator<Result> {
 
     const devtools = await page.context().newCDPSession(page);
     await devtools.send("Performance.enable");
-    async function use(): Promise<(name: string) => number> {
+    async function use(): Promise<Reading> {
       await devtools.send("HeapProfiler.collectGarbage");
       const { metrics } = await devtools.send("Performance.getMetrics");
       return (name) => metrics.find((metric) => metric.name === name)?.value ?? NaN;
@@ -78,8 +83,17 @@ async function* overview(browser: Browser): AsyncGenerator<Result> {
     await page.evaluate(`window.shift = 0;
       new PerformanceObserver((list) => list.getEntries().forEach((entry) => (shift += entry.value))).observe({ type: "layout-shift" });`);
     const before = await use();
-    await sleep(WATCH_SECONDS * 1000);
-    const after = await use();
+    let after = before;
+    let warm: Reading | undefined;
+    for (let part = 1; part <= PARTS; part++) {
+      await sleep((WATCH_SECONDS * 1000) / PARTS);
+      after = await use();
+      warm ??= after;
+      yield {
+        measure: `The tab after ${Math.round((WATCH_SECONDS * part) / PARTS)} s`,
+        figure: `${heapMb(after).toFixed(1)} MB of heap, ${after("Nodes")} DOM nodes, ${after("JSEventListeners")} listeners`,
+      };
+    }
 
     const shift = await page.evaluate<number>("shift");
     yield {
@@ -88,10 +102,10 @@ async function* overview(browser: Browser): AsyncGenerator<Result> {
       target: "under 0.01",
       met: shift < 0.01,
     };
-    const [first = 0, last = 0] = [before, after].map((read) => read("JSHeapUsedSize") / 2 ** 20);
+    const [first, last] = [heapMb(warm ?? before), heapMb(after)];
     yield {
-      measure: `The tab's heap and DOM over ${WATCH_SECONDS} s`,
-      figure: `${first.toFixed(1)} to ${last.toFixed(1)} MB, ${before("Nodes")} to ${after("Nodes")} nodes`,
+      measure: "The tab's heap, from the first of those readings to the last",
+      figure: `${first.toFixed(1)} to ${last.toFixed(1)} MB`,
       target: "flat: within 20%",
       met: last < first * 1.2,
     };
