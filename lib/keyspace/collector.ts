@@ -8,7 +8,7 @@ import type { CensusRecord } from "./census/report";
 import type { Classifier } from "./classifier";
 import { recordSizes } from "./history";
 import { publish } from "./publish";
-import { censusDocument, classifierOf, declaredFor, statusDocument } from "./stored";
+import { censusDocument, classifierOf, declaredFor, readUsedNames, statusDocument } from "./stored";
 
 /** The share of the server's thread that censuses take over time, rests included. */
 const AVERAGE_DUTY = 0.01;
@@ -104,6 +104,8 @@ class Collector {
   private async run(order: Order, stop: AbortController): Promise<CensusRecord> {
     const { watch } = this;
     const { id, scanReplicas } = watch.target;
+    // A failing store is reported when the census is saved.
+    const names = await readUsedNames(watch).catch(() => []);
     // Not `AbortSignal.any`, which leaves something behind on a signal that lives as long as the watch.
     const abort = (): void => stop.abort(order.signal.reason);
     if (order.signal.aborted) abort();
@@ -113,6 +115,7 @@ class Collector {
       target: watch.redis,
       duty: order.duty,
       declared,
+      names,
       onReplicas: scanReplicas,
       signal: stop.signal,
     });

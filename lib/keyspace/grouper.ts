@@ -1,6 +1,6 @@
 import type { DeclaredNamespace } from "@/lib/config/keyspace";
 import { Problem } from "@/lib/errors/problem";
-import type { ByteString } from "@/lib/redis/key-text";
+import { keyBytes, type ByteString } from "@/lib/redis/key-text";
 import { settle, shrink } from "./grouping/settle";
 import { MAX_SEGMENTS, segmentEnd, normalised } from "./grouping/shape";
 import { Branch, Leaf, storeTree, type StoredBranch } from "./grouping/tree";
@@ -65,10 +65,10 @@ export class Grouper<P> {
     for (const { versions } of this.declared) versions.forEach(strip);
   }
 
-  /** The rows as they would be if no more keys came. It changes nothing. */
-  group(): Grouped<P> {
+  /** The rows as they would be if no more keys came. It changes nothing. `names` are those that the application is known to use. */
+  group(names: readonly string[] = []): Grouped<P> {
     const root = this.root.copy();
-    settle(root, "final");
+    settle(root, "final", names.map(keyBytes));
     const rows = new Map<string, Grouped<P>["rows"][number]>();
     const add = (identity: RowIdentity, { parts }: Leaf<P>): void => {
       if (parts.length > 0)

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { loadKeyspace, reference } from "@/bench/keyspaces";
 import { keyspaceSchema, type Keyspace } from "@/lib/api/keyspace";
 import { censusNow } from "@/lib/keyspace/collector";
+import { readUsedNames } from "@/lib/keyspace/stored";
 import { keyText } from "@/lib/redis/key-text";
 import { startCachescope, type TestCachescope } from "../support/cachescope";
 import { startRedis, type TestRedis } from "../support/redis";
@@ -25,6 +26,7 @@ let cliffAt: number;
 let lookups: number;
 let canCountQuietly: boolean;
 const row = (pattern: string) => census.namespaces.find((found) => found.pattern === pattern)!;
+const watch = () => [...scope.services.targets.values()][0]!.watch!;
 const scan = async () => {
   expect(await scope.run("T/scans", { pace: "full" })).toMatchObject({ state: "done" });
   return (await scope.get("T/keyspace")) as Keyspace;
@@ -172,6 +174,13 @@ describe("a census", () => {
     expect([points[0].keys, points.at(-1).keys]).toEqual([40, 100]);
   });
 
+  test("ends a versioned name where the application's counters do", async () => {
+    await redis.client.mset("blog:v1:feed:fiction:1", 1, "blog:v1:feed:poetry:1", 1);
+    await scope.post("T/counters", { counters: [{ namespace: "blog:feed", hit: 1, miss: 1 }] });
+    await expect.poll(() => readUsedNames(watch()), { timeout: 30_000 }).toContain("blog:feed");
+    expect((await scan()).namespaces).toContainEqual(expect.objectContaining({ name: "blog:feed", keys: 2 }));
+  });
+
   test("can be cancelled, and is replaced by a later one", async () => {
     const running = async () => (await scope.get("T/keyspace/status")).running?.jobId;
     const first = await scope.post("T/scans");
@@ -186,8 +195,7 @@ describe("a census", () => {
   test("that an action takes serves the scan job which it replaces", async () => {
     const job = await scope.post("T/scans");
     await expect.poll(async () => (await scope.get("T/keyspace/status")).running?.jobId, { interval: 10 }).toBe(job.id);
-    const watch = [...scope.services.targets.values()][0]!.watch!;
-    const { census, classifier } = await censusNow(watch, {
+    const { census, classifier } = await censusNow(watch(), {
       duty: 1,
       fresh: true,
       signal: new AbortController().signal,

@@ -9,14 +9,14 @@ import { LAYOUTS, md5, range, shuffled, word } from "./layouts";
 
 function group(
   keys: string[],
-  { declared = [] as DeclaredNamespace[], maxEdges = undefined as number | undefined } = {},
+  { declared = [] as DeclaredNamespace[], maxEdges = undefined as number | undefined, used = [] as string[] } = {},
 ) {
   const grouper = new Grouper<string>(0, declared, (parts) => parts, maxEdges);
   for (const key of shuffled([...new Set(keys)])) {
     grouper.add(key).parts.push(key);
     grouper.tidy();
   }
-  const { rows, tree } = grouper.group();
+  const { rows, tree } = grouper.group(used);
   return {
     rows,
     counts: Object.fromEntries(rows.map(({ identity, parts }) => [identity.pattern, parts.length])),
@@ -57,6 +57,57 @@ describe("keys are grouped as their author would", () => {
       "t1:*": 1,
       "user_*:cart": 1,
     });
+  });
+
+  test.each([1, 3, 200])("two values of Django's VERSION stay apart, with %i keys each", (count) => {
+    const starts = ["vd:1:detail", "vd:2:detail", "vd:1:list", "blog:7:v2:page", "blog:8:v2:page"];
+    const keys = [...starts.flatMap((start) => range(count).map((id) => `${start}:${id}`)), "blog:7:version:page"];
+    expect(Object.keys(group(keys).counts).sort()).toEqual(
+      [...starts.map((start) => `${start}:*`), "blog:7:version:*"].sort(),
+    );
+  });
+
+  test("the first few ids are not taken for Django's VERSION", () => {
+    const keys = range(3).flatMap((id) => [`post:${id}:likes`, `tenant:${id}:book:1`, `tile:${id}:5:7`]);
+    expect(group(keys).counts).toEqual({ "post:*:likes": 3, "tenant:*:book:*": 3, "tile:*": 3 });
+  });
+
+  const KINDS =
+    "book author review cart order price stock banner menu genre saga award event depot coupon gift rumour poll quote tag";
+  test.each(["shop:#:*", "shop:#:id:*", "api:#s:list:*", "app-database-app-cache-#.*", "app_#_*"])(
+    "twenty kinds named %s stay apart, however few keys they have",
+    (layout) => {
+      const patterns = KINDS.split(" ").map((kind) => layout.replace("#", kind));
+      for (const count of [1, 30]) {
+        const keys = patterns.flatMap((pattern) => range(count).map((id) => pattern.replace("*", String(id))));
+        expect(Object.keys(group(keys).counts).sort()).toEqual(patterns.sort());
+      }
+    },
+  );
+
+  test("after a kind, words are its ids", () => {
+    expect(group(KINDS.split(" ").map((kind) => `tag:${kind}s:entries`)).counts).toEqual({ "tag:*:entries": 20 });
+  });
+
+  test("codes of languages, countries and currencies are ids, but other short words are names", () => {
+    const each = (words: string, key: (word: string, id: number) => string) =>
+      words.split(" ").flatMap((word) => range(5).map((id) => key(word, id)));
+    const keys = [
+      ...each("en de pt-BR", (code, id) => `page:${code}:${id}`),
+      ...each("en fr zh_CN", (code, id) => `book:${id}:${code}`),
+      ...each("us gb jp", (code, id) => `weather:${code}:${code}${word(id)}`),
+      ...each("USD EUR GBP", (code, id) => `fx:${code}:${id}`),
+      ...each("db ui qq", (name, id) => `app:${name}:${id}`),
+    ];
+    expect(Object.keys(group(keys).counts).sort()).toEqual([
+      "app:db:*",
+      "app:qq:*",
+      "app:ui:*",
+      "book:*",
+      "fx:*",
+      "page:*",
+      "weather:*",
+    ]);
   });
 
   test("hundreds of namespaces stay apart", () => {
@@ -121,6 +172,16 @@ describe("names and versions", () => {
     });
     expect(classifier.rowOf(0, "shop:v4:list:drama:1")?.name).toBe("shop:list");
     expect(group(keys).counts["shop:v3:list:fiction:*"]).toBe(30);
+  });
+
+  test("with no version key, a kind ends where its neighbour's does or where its counters say", () => {
+    const keys = ["fiction", "poetry"].flatMap((genre) => range(9).map((id) => `shop:v1:list:${genre}:${id}`));
+    expect(group([...keys, "shop:version:detail"]).counts["shop:v1:list:*"]).toBe(18);
+    expect(group(keys, { used: ["shop:list"] }).counts).toEqual({ "shop:v1:list:*": 18 });
+    expect(group([...keys, "shop:version:detail"], { used: ["shop:list:poetry"] }).counts).toMatchObject({
+      "shop:v1:list:poetry:*": 9,
+    });
+    expect(Object.keys(group(keys, { used: ["shop"] }).counts)).toHaveLength(2);
   });
 
   test("a name is the pattern less its version and its tail", () => {

@@ -14,6 +14,7 @@ const word = (index: number) => from("abcdefghijklmnopqrstuvwxyz", index, 5 + (i
 const pick = (index: number, salt: number) => WORDS[parseInt(md5(index * 7 + salt).slice(0, 6), 16) % WORDS.length];
 const slug = (index: number) => `${pick(index, 1)}-${pick(index, 2)}-${word(index)}`;
 const date = (index: number) => new Date(1.7e12 + index * 86_400_000).toISOString();
+const ipv6 = (index: number) => `2001:db8:${md5(index).slice(0, 3)}::${md5(index).slice(4, 8)}`;
 const java = (text: string) => `\xac\xed\x00\x05t\x00${String.fromCharCode(text.length)}${text}`;
 const utf8 = (text: string) => Buffer.from(text).toString("latin1");
 
@@ -48,6 +49,7 @@ export const LAYOUTS: [pattern: string, key: (index: number) => string][] = [
   ["bentocache:books:*", (i) => `bentocache:books:978${1e9 + i}`],
   ["wp:posts:*", (i) => `wp:posts:${i}`],
   ["zc:k:*", (i) => `zc:k:${md5(i).toUpperCase()}`],
+  ["zc:ti:*", (i) => `zc:ti:69d_${["BLOCK", "CAT_P", "EAV_ENTITY"][i % 3]}_${i}`],
   ["user:*", (i) => `user:${i}`],
   ["user:*:profile", (i) => `user:${i}:profile`],
   ["user:*:orders:*", (i) => `user:${i % 50}:orders:${ulid(i)}`],
@@ -87,6 +89,10 @@ export const LAYOUTS: [pattern: string, key: (index: number) => string][] = [
   ["tenant*:invoice:*", (i) => `tenant${i % 7}:invoice:${i}`],
   ["own:lock:*", (i) => `own:lock:{shop:v7:${pick(i, 0)}:${word(i)}}`],
   ["cachescope:*", (i) => `cachescope:${["lock:a:b:", "bloom:", "counters"][i % 3]}${i}`],
+  ["geoip:*", (i) => `geoip:${i % 2 ? ipv6(i) : `10.0.${i >> 8}.${i % 256}`}`],
+  ["throttle_anon_*", (i) => `throttle_anon_${ipv6(i)}`],
+  ["nic:*:state", (i) => `nic:${md5(i).slice(0, 12).match(/../g)!.join(":")}:state`],
+  ["memo:get_user*", (i) => `memo:get_user(${i},'${word(i)}')`],
   ["*:summary", (i) => `${uuid(i)}:summary`],
 ];
 

@@ -15,6 +15,8 @@ export interface CensusOptions {
   /** The share of each server's thread to take, or 1 to go flat out. */
   duty: number;
   declared?: DeclaredNamespace[];
+  /** What the application is known to call its namespaces. */
+  names?: string[];
   onReplicas?: boolean;
   signal?: AbortSignal;
   /** How long to wait for a target that is down from the start. */
@@ -71,7 +73,7 @@ export class CensusRun {
 
   /** The whole keyspace as the keys so far suggest. */
   estimate(): CensusRecord {
-    return new Report(this.count).describe({
+    return new Report(this.count, this.options.names).describe({
       complete: false,
       startedAt: this.startedAt,
       caveats: [...this.caveats],
@@ -82,7 +84,7 @@ export class CensusRun {
   async run(): Promise<CensusRecord> {
     const { settled } = await this.walk.run();
     if (!settled) this.caveats.add("Slots were moving between shards, so a few keys may be missed or counted twice.");
-    const report = new Report(this.count);
+    const report = new Report(this.count, this.options.names);
     const quiet = await this.followUp(report);
     return report.describe({
       complete: true,

@@ -30,8 +30,11 @@ export class Report {
   readonly versionKeys: VersionKeys;
   private readonly grouping: Grouping;
 
-  constructor(private readonly count: Count) {
-    const grouped = [...count.groupers].map(([db, grouper]) => ({ db, ...grouper.group() }));
+  constructor(
+    private readonly count: Count,
+    names: readonly string[] | undefined,
+  ) {
+    const grouped = [...count.groupers].map(([db, grouper]) => ({ db, ...grouper.group(names) }));
     this.rows = grouped.flatMap(({ rows }) => rows);
     this.grouping = { declared: count.declared, trees: grouped.map(({ db, tree }) => ({ db, tree })) };
     const notables = [...count.notables.values()];

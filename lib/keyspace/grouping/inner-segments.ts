@@ -2,12 +2,15 @@ import { groupBy, keysOf, type Edge, type Edges } from "./edges";
 import { endsWithEntity, hasId, isLiteral, type Place } from "./place";
 import { commonPrefix, firstToken, ID, isGlued, type Template } from "./shape";
 import type { Branch } from "./tree";
+import { areKinds, codesAmong } from "./words";
 
 type Item = Edge<Branch<unknown>>;
 type Items = Edges<Branch<unknown>>;
 
 const VERSION = `v${ID}`;
 const MAX_VERSIONS = 200;
+/** The most small numbers at one place that may be values of a setting. */
+const MAX_SETTINGS = 4;
 /** From this many values of one shape they are ids, whatever else the census finds. */
 const MANY_OF_A_SHAPE = 16;
 
@@ -35,19 +38,34 @@ export function foldInnerIds({ branches }: Branch<unknown>, place: Place, early:
 
 /** Whether a value that looks like an id is a fixed part of the name, as Django's `1` is. */
 function isConstant({ label, shape, to }: Item, sameShape: Item[], place: Place): boolean {
+  if (/^\d+$/.test(label) && !place.path.includes(ID) && sameShape.some((item) => holdsVersionKeys(item.to)))
+    return true;
   if (/^\d{1,2}$/.test(label)) {
-    const dominant = sameShape.length <= 3 && to.keys >= 0.9 * keysOf(sameShape);
-    return (
-      place.path === ":" ||
-      (dominant && !place.afterEntity && !place.path.includes(ID) && (label === "1" || to.keys > 3))
-    );
+    if (place.path === ":") return true;
+    if (sameShape.length > MAX_SETTINGS || place.afterEntity || place.path.includes(ID)) return false;
+    // Django's VERSION goes before whole namespaces, and has two values during a deploy. `post:1:likes` has none below.
+    const usual = sameShape.some((item) => item.label === "1" || item.to.keys > 3);
+    if (usual && sameShape.every((item) => holdsNamespaces(item.to))) return true;
+    return usual && to.keys >= 0.9 * keysOf(sameShape);
   }
-
   if (place.first && shape === ID) return sameShape.length <= 3 && to.keys >= 3;
   if (sameShape.length > 1 || shape === ID || shape.includes("}") || place.afterEntity) return false;
   // One digit in a prefix, as in `site-2`, is part of the name however few keys it has yet.
   const beforeDigit = place.first ? /^(\D*[a-z])[^a-z\d]+\d\D*$/i.exec(label)?.[1] : undefined;
   return to.keys >= 3 || (beforeDigit !== undefined && !endsWithEntity(beforeDigit));
+}
+
+/** Whether a name and then an id follow. */
+function holdsNamespaces({ leaves, branches }: Branch<unknown>): boolean {
+  return (
+    branches.all().some((edge) => !edge.shape.startsWith(ID)) ||
+    leaves.all().some((edge) => hasId(edge) && !edge.shape.startsWith(ID))
+  );
+}
+
+function holdsVersionKeys({ branches }: Branch<unknown>): boolean {
+  const edges = branches.all();
+  return edges.some(({ label }) => label === "version") && edges.some(({ shape }) => shape === VERSION);
 }
 
 /** What comes after a segment, with the keys behind each step. */
@@ -67,7 +85,11 @@ export function groupInnerWords({ branches }: Branch<unknown>, place: Place, ear
   // Versions keep their rows, but for the odd random id in a crowd that looks like one.
   const isFixture = ({ label, to }: Item): boolean =>
     /^(?:v?\d+|version)$/.test(label) && (to.keys > 1 || !/\d{4}/.test(label) || label.length > 12);
+  const codes = place.first ? [] : codesAmong(branches.all());
+  if (codes.length > 0) branches.generalise(codes, "");
   const items = branches.all().filter((item) => !isFixture(item));
+  const labels = items.filter(isLiteral).map(({ label }) => label);
+  if (items.length <= mostNames(place) && areKinds(labels, place.path)) return;
   const steps = new Map(items.map((item) => [item, stepsAfter(item.to)]));
   const holders = new Map<Template, number>();
   for (const following of steps.values())
@@ -99,15 +121,8 @@ export function groupInnerWords({ branches }: Branch<unknown>, place: Place, ear
 function crowdAmong(items: Item[], place: Place, early: boolean): Item[] {
   const sorted = items.toSorted((a, b) => b.to.keys - a.to.keys);
   const median = sorted[sorted.length >> 1]?.to.keys ?? 0;
-  const least = early
-    ? mostNames(place) / 2
-    : place.first
-      ? median > 1
-        ? 256
-        : 64
-      : median > 1 && !place.afterEntity
-        ? 48
-        : 16;
+  const fewest = place.first ? (median > 1 ? 256 : 64) : place.afterEntity ? 16 : 48;
+  const least = early ? mostNames(place) / 2 : fewest;
   // Merged, first segments would leave nothing to tell by, so they must have next to no keys each.
   const fewKeysEach = place.first ? median <= 3 : items.length > median * 2;
   if (items.length <= mostNames(place) && (items.length < least || !fewKeysEach)) return [];

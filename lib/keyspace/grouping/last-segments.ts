@@ -2,6 +2,7 @@ import { groupBy, keysOf, type Edge, type Edges } from "./edges";
 import { hasId, isLiteral, type Place } from "./place";
 import { commonPrefix, firstToken, ID, isGlued, type Template } from "./shape";
 import type { Branch, Leaf } from "./tree";
+import { areKinds, codesAmong } from "./words";
 
 type Item = Edge<Leaf<unknown>>;
 
@@ -19,6 +20,13 @@ const MAX_FIELDS = 24;
 /** The most unrelated keys that get a row each: without a prefix, and beside the namespaces of one. */
 const MAX_LONE_KEYS = { first: 20, later: 6 };
 
+/** The most words that may be names: where they are expected, before a path's or a parameter's id, and elsewhere. */
+const MAX_NAMES = { likely: 256, beforeIds: 48, unlikely: 12 };
+
+const mostNamesLike = (families: Family[]): number =>
+  families.every(({ token, items }) => /[/=.]$/.test(token) && items.some(hasId))
+    ? MAX_NAMES.beforeIds
+    : MAX_NAMES.unlikely;
 const shapesOf = (items: Item[]): Map<Template, Item[]> => groupBy(items, (item) => item.shape);
 const delimiterOf = (token: Template): string => /[^a-zA-Z0-9+%\x80-\u0101]*$/.exec(token)?.[0] ?? "";
 /** Hyphens and spaces join the words of a slug as often as they join a name to an id. */
@@ -41,6 +49,8 @@ class LastSegments {
   }
 
   group(): void {
+    const codes = this.place.afterId ? codesAmong(this.edges.all()) : [];
+    if (codes.length > 0) this.edges.generalise(codes, "");
     const items = this.edges.all();
     const words = items.filter((item) => isLiteral(item) && (!hasId(item) || isGlued(item.shape)));
     const fields = new Set(this.areFields(words) ? words : []);
@@ -94,17 +104,17 @@ class LastSegments {
     const strayKeys = keysOf(strays.flatMap((family) => family.items));
     const open = this.amongNames || prefix !== "";
     const candidates = families.filter((family) => this.couldBeName(family, families, open, strayKeys, prefix));
-    const most =
-      this.amongNames && prefix === "" ? 256 : candidates.every(({ token }) => /[/=]$/.test(token)) ? 48 : 12;
-    // Among ids, a few words that recur are no names if there are many others like them, or an entity goes before.
-    if (
-      !this.amongNames &&
-      prefix === "" &&
-      families.length > 1 &&
-      (this.place.afterEntity || (families.length > most && families.length < CROWD + most))
-    )
-      return [];
-    const vocabulary = this.shareVocabulary(candidates, prefix);
+    const kinds = areKinds(
+      candidates.map(({ token }) => token),
+      this.place.path + prefix,
+    );
+    const most = kinds || (this.amongNames && prefix === "") ? MAX_NAMES.likely : mostNamesLike(candidates);
+    if (!this.amongNames && prefix === "") {
+      // Among ids, a few words that recur are no names if an entity goes before or there are many others like them.
+      if (this.place.afterEntity || (families.length > most && families.length < CROWD + most)) return [];
+      if (!kinds && this.areShouted(families)) return [];
+    }
+    const vocabulary = !kinds && this.shareVocabulary(candidates, prefix);
     if (families.length - candidates.length < CROWD && candidates.length <= most && !vocabulary) return candidates;
 
     const total = keysOf(families.flatMap((family) => family.items));
@@ -152,6 +162,12 @@ class LastSegments {
     return all.length === 1
       ? open || keys >= 3
       : keys >= 3 && ((this.amongNames && prefix === "") || keys >= strayKeys * 3);
+  }
+
+  /** Capitals after a name in small letters are data, as in Magento's `zc:k:69d_BLOCK_<digest>`. */
+  private areShouted(families: Family[]): boolean {
+    const shouted = families.every(({ items }) => items.every(({ shape }) => /(?:^|_)[A-Z]{2,}_/.test(shape)));
+    return shouted && /^[^A-Z]+:[^A-Z]+:$/.test(this.place.path);
   }
 
   /** Whether the same words follow each token, as in slugs or people's names. */

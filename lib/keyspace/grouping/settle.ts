@@ -14,10 +14,15 @@ import { mergeVersionedKinds } from "./versioned-kinds";
 export type Stage = "early" | "last" | "final";
 
 /** Merges ids from the top down, since merging a segment brings together the evidence on those after it. */
-export function settle(branch: Branch<unknown>, stage: Stage, path: Template = ""): void {
+export function settle(
+  branch: Branch<unknown>,
+  stage: Stage,
+  names: readonly Template[] = [],
+  path: Template = "",
+): void {
   const place = placeAfter(path);
   const early = stage !== "final";
-  if (!early) mergeVersionedKinds(branch, path);
+  if (!early) mergeVersionedKinds(branch, path, names);
   foldInnerIds(branch, place, early);
   if (branch.branches.size > (early ? mostNames(place) : 0)) groupInnerWords(branch, place, early);
   if (stage === "early") foldLastIds(branch);
@@ -26,7 +31,7 @@ export function settle(branch: Branch<unknown>, stage: Stage, path: Template = "
     hideCredentials(branch.branches, path, ":*");
     hideCredentials(branch.leaves, path, "");
   }
-  for (const { label, to } of branch.branches.all()) settle(to, stage, `${path}${label}:`);
+  for (const { label, to } of branch.branches.all()) settle(to, stage, names, `${path}${label}:`);
 }
 
 /** A lone session key would otherwise give its id to its row's pattern. */

@@ -9,6 +9,7 @@ export const MAX_SEGMENTS = 24;
 /** What lies beyond this many bytes of a segment counts as an id. */
 export const MAX_SEGMENT_BYTES = 200;
 const [QUOTE, AMPERSAND, HYPHEN, SLASH, COLON, QUESTION_MARK, BRACE] = [34, 38, 45, 47, 58, 63, 123] as const;
+const [PARENTHESIS, TWO, LETTER_F] = [40, 50, 102] as const;
 const SCHEME = /(?:https?|wss?|ftp)$/;
 const OWN_PREFIX = "cachescope:";
 const JAVA_STRING = "\xac\xed\x00\x05t";
@@ -23,11 +24,33 @@ export function normalised(key: ByteString): Template {
     : key;
 }
 
+/** From its first colon on, an IPv6 address of the internet or of a private network, or a MAC address. */
+const ADDRESS_REST = new RegExp(
+  [
+    /(?<=[2f]H{3})(?:(?::H{1,4}){7}|(?:(?::H{1,4}){1,6}|(?<=fe80|fd00))::(?:H{1,4}(?::H{1,4}){0,5})?)(?![a-z\d])/,
+    /(?<=(?<![a-z\d])H{2})(?::H{2}){5}(?![a-z\d])/,
+  ]
+    .map(({ source }) => source.replaceAll("H", "[0-9a-f]"))
+    .join("|"),
+  "iy",
+);
+
+/** Where the address ends whose first colon is at `colon`, or -1 if there is none. */
+function addressEnd(text: Template, colon: number): number {
+  const lead = colon < 4 ? 0 : text.charCodeAt(colon - 4);
+  if (lead !== TWO && lead !== LETTER_F && !(colon + 14 < text.length && text.charCodeAt(colon + 3) === COLON))
+    return -1;
+  ADDRESS_REST.lastIndex = colon;
+  return ADDRESS_REST.test(text) ? ADDRESS_REST.lastIndex : -1;
+}
+
 /** The colon that ends the segment at `from`, or -1 for the last segment. `::` is one delimiter; URLs and JSON have none. */
 export function segmentEnd(key: Template, from: number): number {
   // After a prefix, a hash tag is one segment, even when it holds a whole key.
   const tagged = from > 0 && from < key.length && key.charCodeAt(from) === BRACE;
   let end = key.indexOf(":", tagged ? Math.max(from, key.indexOf("}", from)) : from);
+  const afterAddress = end < 0 ? -1 : addressEnd(key, end);
+  if (afterAddress > 0) end = key.indexOf(":", afterAddress);
   if (end < 0 || (end > 0 && key.charCodeAt(end - 1) === QUOTE)) return -1;
   while (end + 1 < key.length && key.charCodeAt(end + 1) === COLON) end++;
   const slashFollows = end + 1 < key.length && key.charCodeAt(end + 1) === SLASH;
@@ -86,9 +109,10 @@ function isUuidAt(text: Template, at: number): boolean {
   return UUID_REST.test(text);
 }
 
-/** Whether a URL, a query string or JSON starts at this delimiter. All the rest is then one id. */
+/** Whether a URL, a query string, JSON or a call's arguments start at this delimiter. All the rest is then one id. */
 function startsFreeText(text: Template, at: number): boolean {
   const code = text.charCodeAt(at);
+  if (code === PARENTHESIS) return at > 0 && text.charCodeAt(at - 1) > COLON;
   return code === SLASH ? text.startsWith("/", at + 1) : code === QUOTE || code === AMPERSAND || code === QUESTION_MARK;
 }
 
@@ -109,7 +133,9 @@ function replaceIds(text: Template): Template {
       return afterId ? shape : shape + before.replace(/(?:https?|wss?|ftp):\/\/$|[[{]+$/, "") + ID;
     }
     let token: Template | null;
-    if (isUuidAt(text, at)) {
+    const afterAddress = at < length && text.charCodeAt(at) === COLON ? addressEnd(text, at) : -1;
+    if (afterAddress > 0) [token, at] = [ID, afterAddress];
+    else if (isUuidAt(text, at)) {
       token = text.slice(from, at - 8) + ID;
       at += 28;
     } else token = tokenShape(text, from, at, kinds);

@@ -1,7 +1,11 @@
 import { namespaceOfVersionKey } from "../versions";
+import { groupBy } from "./edges";
 import { isLiteral } from "./place";
 import type { Template } from "./shape";
 import type { Branch } from "./tree";
+
+/** The segments of a kind: `book:list` has two. */
+type Kind = Template[];
 
 function mergeAllBelow({ leaves, branches }: Branch<unknown>): void {
   if (leaves.size > 0) leaves.generalise(leaves.all(), "");
@@ -9,24 +13,35 @@ function mergeAllBelow({ leaves, branches }: Branch<unknown>): void {
   for (const { to } of branches.all()) mergeAllBelow(to);
 }
 
-/** `keys` follows `<prefix>version:` and `entries` follows `<prefix>v<n>:` through the segments of a kind. */
-function mergeKinds(keys: Branch<unknown>, entries: Branch<unknown>, path: Template): void {
-  const named = new Set(keys.leaves.all().map(({ label }) => label));
-  const longer = new Map(keys.branches.all().map(({ label, to }) => [label, to]));
+/** Where one kind starts another, as `book` does `book:list`, the longer one counts. */
+function mergeKinds(entries: Branch<unknown>, kinds: Kind[], othersToo = false): void {
+  const byStart = groupBy(kinds, ([start]) => start);
   for (const { label, to } of entries.branches.all().filter(isLiteral)) {
-    const rest = longer.get(label);
-    if (rest) mergeKinds(rest, to, `${path}${label}:`);
-    else if (named.has(label) && namespaceOfVersionKey(path + label) !== null) mergeAllBelow(to);
+    const longer = byStart.get(label)?.flatMap((kind) => (kind.length > 1 ? [kind.slice(1)] : []));
+    if (longer?.length) mergeKinds(to, longer);
+    else if (longer ?? othersToo) mergeAllBelow(to);
   }
 }
 
 /**
- * A version key shows where the application ends a namespace's name, and so what its counters are called. Beside
- * `shop:version:list`, all that follows `shop:v3:list:` is an id, even `fiction:page:2`.
+ * A version key shows where the application ends a namespace's name, and so does one of the `names` that it uses.
+ * Beside `shop:version:list`, all that follows `shop:v3:list:` is an id, even `fiction:page:2`.
  */
-export function mergeVersionedKinds({ branches }: Branch<unknown>, path: Template): void {
+export function mergeVersionedKinds({ branches }: Branch<unknown>, path: Template, names: readonly Template[]): void {
   const edges = branches.all();
-  const keys = edges.find(({ label }) => label === "version")?.to;
-  if (!keys) return;
-  for (const { label, to } of edges) if (/^v\d+$/.test(label)) mergeKinds(keys, to, `${path}version:`);
+  const versions = edges.filter(({ label }) => /^v\d+$/.test(label));
+  if (versions.length === 0) return;
+  const keyed: Kind[] = [];
+  edges
+    .find(({ label }) => label === "version")
+    ?.to.eachLeaf((_, kind) => {
+      if (namespaceOfVersionKey(`${path}version:${kind}`) !== null) keyed.push(kind.split(":"));
+    });
+  const kinds = [
+    ...keyed,
+    ...names.flatMap((name) => (name.startsWith(path) ? [name.slice(path.length).split(":")] : [])),
+  ];
+  // A kind has no version key until its first bump, but is named as those beside it are.
+  const alike = keyed.length > 0 && keyed.every((kind) => kind.length === 1);
+  for (const { to } of versions) mergeKinds(to, kinds, alike);
 }
