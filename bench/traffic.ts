@@ -11,8 +11,7 @@ type Scope = Awaited<ReturnType<typeof serveBin>>;
 const ZIPF_KEYS = 1_000_000;
 const VALUE = "x".repeat(20);
 const REPORTED = 2000;
-/** The recurring sample takes this much of the time. */
-const RECURRING_SHARE = 3 / 60;
+const percent = (fraction: number): string => `${(fraction * 100).toFixed(1)}%`;
 
 async function* onServer(
   config: string[],
@@ -94,11 +93,15 @@ function zipfBatches(count: number, size: number): Buffer[] {
   );
 }
 
-/** Keeps the server's thread full, at far less cost to this process. */
-function saturate(port: number): { rateDuring(work: () => Promise<unknown>): Promise<number>; stop(): void } {
-  const DEPTH = 32;
-  const batches = zipfBatches(20_000, DEPTH);
-  const batchBytes = DEPTH * `$${VALUE.length}\r\n${VALUE}\r\n`.length;
+interface Load {
+  rateDuring(work: () => Promise<unknown>): Promise<number>;
+  stop(): void;
+}
+
+/** Sixteen clients that each send `depth` GETs as soon as the last are answered. */
+function saturate(port: number, depth: number): Load {
+  const batches = zipfBatches(640_000 / depth, depth);
+  const batchBytes = depth * `$${VALUE.length}\r\n${VALUE}\r\n`.length;
   let sent = 0;
   const sockets = Array.from({ length: 16 }, () => {
     const socket = connect(port, "127.0.0.1").setNoDelay();
@@ -112,7 +115,7 @@ function saturate(port: number): { rateDuring(work: () => Promise<unknown>): Pro
     async rateDuring(work) {
       const before = sent;
       const ms = await timed(work);
-      return ((sent - before) * DEPTH * 1000) / ms;
+      return ((sent - before) * depth * 1000) / ms;
     },
     stop: () => sockets.forEach((socket) => socket.destroy()),
   };
@@ -125,45 +128,69 @@ async function plainMonitor(port: number): Promise<void> {
   socket.destroy();
 }
 
+/** Five samples of 3 s, each beside the throughput just before and after it. */
+async function* sampledLoad(redis: TestRedis, scope: Scope, load: Load, kind: string): AsyncGenerator<Result> {
+  const rounds: { found: number; loss: number }[] = [];
+  const usual = (): Promise<number> => load.rateDuring(() => sleep(2000));
+  let before = await usual();
+  for (let round = 0; round < 5; round++) {
+    const rate = await load.rateDuring(() => sample(scope, 3));
+    const { keys } = await scope.get("T/hot-keys");
+    const found = keys.slice(0, 10).filter(({ key }: { key: string }) => /^item:\d$/.test(key)).length;
+    const after = await usual();
+    rounds.push({ found, loss: 1 - (2 * rate) / (before + after) });
+    before = after;
+  }
+  const plain = 1 - (await load.rateDuring(() => plainMonitor(redis.port))) / before;
+  const fewest = Math.min(...rounds.map(({ found }) => found));
+  const loss = median(rounds.map((round) => round.loss));
+  const version = (await scope.get("T/overview")).nodes[0].product;
+  yield {
+    measure: `True top 10 of a Zipf load over a million keys, ${kind}, allkeys-lru, ${version}: worst of five 3 s samples`,
+    figure: `${fewest} found`,
+    target: "9",
+    met: fewest >= 9,
+  };
+  yield {
+    measure: `Throughput lost during a sample, of ${Math.round(before / 1000)}k commands a second, ${kind}`,
+    figure: `${percent(loss)} (plain MONITOR: ${percent(plain)})`,
+    target: "under 10%",
+    met: loss < 0.1,
+  };
+}
+
+/** A whole minute with the switch on, beside the part of that minute in which no sample ran. */
+async function recurringCost(scope: Scope, load: Load): Promise<Result> {
+  const turn = (enabled: boolean): Promise<unknown> => scope.request("PUT", "T/recurring-sample", { enabled });
+  const [started, rests] = [Date.now(), [] as number[]];
+  const whole = await load.rateDuring(async () => {
+    // The sample starts with the switch, so half of the rest goes on each side of it.
+    rests.push(await load.rateDuring(() => sleep(27_000)));
+    await turn(true);
+    await sleep(6000);
+    rests.push(await load.rateDuring(() => sleep(27_000)));
+  });
+  await turn(false);
+  if ((await scope.get("T/traffic-samples")).latest.at < started) throw new Error("No recurring sample ran.");
+  const [first = NaN, second = NaN] = rests;
+  const loss = 1 - (2 * whole) / (first + second);
+  return {
+    measure: "Throughput lost to the recurring sample over a minute, unpipelined",
+    figure: `${(loss * 100).toFixed(2)}% (the load itself drifted by ${percent(Math.abs(1 - first / second))})`,
+    target: "under 1%",
+    met: loss < 0.01,
+  };
+}
+
 async function* saturated(redis: TestRedis, scope: Scope): AsyncGenerator<Result> {
-  const load = saturate(redis.port);
-  try {
-    const rounds: { found: number; loss: number }[] = [];
-    const usual = (): Promise<number> => load.rateDuring(() => sleep(2000));
-    let before = await usual();
-    for (let round = 0; round < 5; round++) {
-      const rate = await load.rateDuring(() => sample(scope, 3));
-      const { keys } = await scope.get("T/hot-keys");
-      const found = keys.slice(0, 10).filter(({ key }: { key: string }) => /^item:\d$/.test(key)).length;
-      const after = await usual();
-      rounds.push({ found, loss: 1 - (2 * rate) / (before + after) });
-      before = after;
+  for (const depth of [32, 1]) {
+    const load = saturate(redis.port, depth);
+    try {
+      yield* sampledLoad(redis, scope, load, depth > 1 ? "pipelined" : "unpipelined");
+      if (depth === 1) yield await recurringCost(scope, load);
+    } finally {
+      load.stop();
     }
-    const plain = 1 - (await load.rateDuring(() => plainMonitor(redis.port))) / before;
-    const fewest = Math.min(...rounds.map(({ found }) => found));
-    const loss = median(rounds.map((round) => round.loss));
-    const percent = (fraction: number): string => `${(fraction * 100).toFixed(1)}%`;
-    const version = (await scope.get("T/overview")).nodes[0].product;
-    yield {
-      measure: `True top 10 of a Zipf load over a million keys, allkeys-lru, ${version}: worst of five 3 s samples`,
-      figure: `${fewest} found`,
-      target: "9",
-      met: fewest >= 9,
-    };
-    yield {
-      measure: `Throughput lost during a sample, of ${Math.round(before / 1000)}k commands a second`,
-      figure: `${percent(loss)} (plain MONITOR: ${percent(plain)})`,
-      target: "under 10%",
-      met: loss < 0.1,
-    };
-    yield {
-      measure: "Throughput lost to the recurring sample: that loss for 3 s in 60",
-      figure: percent(loss * RECURRING_SHARE),
-      target: "under 1%",
-      met: loss * RECURRING_SHARE < 0.01,
-    };
-  } finally {
-    load.stop();
   }
 }
 
@@ -181,8 +208,8 @@ async function* manyNamespaces({ client }: TestRedis, scope: Scope): AsyncGenera
   yield {
     measure: "The namespaces request with 2,000 reported, p95",
     figure: `${p95.toFixed(0)} ms`,
-    target: "under 100 ms",
-    met: p95 < 100,
+    target: "under 50 ms",
+    met: p95 < 50,
   };
 }
 

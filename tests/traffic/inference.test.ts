@@ -58,13 +58,23 @@ describe("a read is judged", () => {
 });
 
 describe("a burst", () => {
-  const quiet = { opsPerSec: 1000, inputBytesPerSec: 40_000, cpu: 0.02, freeBytes: 0, largestValue: 0 };
+  const quiet = { opsPerSec: 1000, inputBytesPerSec: 40_000, cpu: 0.02, freeBytes: 0, largestValue: 0, roundTripMs: 0 };
 
   test("covers most of a quiet server's time and little of a saturated one's", () => {
     expect(planBurst(quiet, 1000)).toMatchObject({ ms: 250, duty: 0.9 });
     expect(planBurst({ ...quiet, opsPerSec: 0, inputBytesPerSec: 0 }, 20)).toMatchObject({ ms: 20, duty: 0.9 });
     const saturated = { ...quiet, opsPerSec: 1e6, inputBytesPerSec: 35e6, cpu: 1 };
     expect(planBurst(saturated, 1000)).toMatchObject({ ms: 10, duty: 0.015 });
+  });
+
+  test("takes little of a server whose clients are saturated before it is", () => {
+    expect(planBurst({ ...quiet, opsPerSec: 25_000, cpu: 0.4 }, 1000)).toMatchObject({ duty: expect.closeTo(0.16) });
+  });
+
+  test("outlasts the round trip to a distant server, as far as that is safe", () => {
+    const far = { ...quiet, opsPerSec: 400_000, inputBytesPerSec: 14e6, roundTripMs: 20 };
+    expect(planBurst({ ...far, freeBytes: Infinity }, 1000)).toMatchObject({ ms: 50 });
+    expect(planBurst(far, 1000)).toMatchObject({ ms: 32 });
   });
 
   test("shortens as the input grows, and is refused when 20 ms is too much", () => {

@@ -5,6 +5,7 @@ import { RedisTarget } from "@/lib/redis/target";
 import { runBurst } from "@/lib/traffic/sample/burst";
 import { Capture } from "@/lib/traffic/sample/capture";
 import { startCachescope, type TestCachescope } from "../support/cachescope";
+import { farAway } from "../support/far-away";
 import { startCluster, startRedis, type TestRedis } from "../support/redis";
 import { during, fill, PATIENTLY, rowOf } from "./support";
 
@@ -146,7 +147,7 @@ test("the server ends a burst by itself while we are frozen, on a replica too", 
       return connection;
     };
     const plan = { ms: 100, maxBytes: 1e6, maxKeys: 1e6, duty: 1 };
-    const burst = runBurst(node, guard, async () => {}, new Capture(() => false), plan);
+    const burst = runBurst(node, guard, { probe: async () => {} }, new Capture(() => false), plan);
     await expect.poll(() => server.client.info("commandstats"), PATIENTLY).toContain("cmdstat_monitor");
     await expect.poll(() => server.client.client("LIST"), PATIENTLY).not.toMatch(/flags=O/);
     thaw();
@@ -229,6 +230,20 @@ test("a replica's reads are sampled, and sampling it adds no miss of our own", a
   await app.nextPolls();
   expect((await app.get("T/hot-keys")).keys).toMatchObject([{ key: "book:1", node: replica.address }]);
   expect((await app.get("T/overview")).missesPerSec).toBe(0);
+});
+
+test("a server at a distance gets hit rates from its very first burst", async () => {
+  const redis = await startRedis();
+  const far = await farAway(redis.port, 40);
+  await fill(redis.client, "book", 10);
+  const app = await startCachescope(far.url);
+  onTestFinished(() => app.stop().finally(far.close).finally(redis.stop));
+  const step = (turn: number) => redis.client.mget(`book:${turn % 10}`, `gone:${turn}`);
+  const hitRates = async () => {
+    await sample(app, 0.1);
+    return [(await rowOf(app, "book"))?.hitRate, (await rowOf(app, "gone"))?.hitRate];
+  };
+  await during(step, () => expect.poll(hitRates, PATIENTLY).toEqual([1, 0]), 1);
 });
 
 test("a cluster is sampled on every shard", async () => {

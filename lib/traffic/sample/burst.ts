@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "@/lib/errors/problem";
 import type { Connection } from "@/lib/redis/connection";
 import { isFault, replyFault, type RedisFault } from "@/lib/redis/fault";
@@ -7,10 +8,12 @@ import type { Command } from "@/lib/redis/reply";
 import { slotOf } from "@/lib/redis/target";
 import type { Capture } from "./capture";
 import type { Plan } from "./plan";
-import type { Prober } from "./prober";
+import type { Probe, Prober } from "./prober";
 
 /** If the server has not ended a burst this long after it should have, we do. */
 const GRACE_MS = 1000;
+/** Probes wait this long for others to join them. A write for each would cost the server more than the probes do. */
+const GATHER_MS = 2;
 const NO_CLIENT = Number.MAX_SAFE_INTEGER;
 
 /** A key that does not exist and that this node may be asked about. */
@@ -49,11 +52,11 @@ export async function checkGuard(guard: Connection, node: RedisNode): Promise<vo
   }
 }
 
-/** Feeds `capture` one burst of MONITOR, and probes each key that is read as soon as the read is seen. */
+/** Feeds `capture` one burst of MONITOR, and probes each key that is read. */
 export async function runBurst(
   node: RedisNode,
   guard: Connection,
-  probe: Prober["probe"],
+  prober: Pick<Prober, "probe">,
   capture: Capture,
   plan: Plan,
 ): Promise<void> {
@@ -68,6 +71,8 @@ export async function runBurst(
     const closed = once(socket, "close").catch(() => undefined);
     const stop = (): void => void socket.destroy();
     const probing: Promise<void>[] = [];
+    const wanted: Probe[] = [];
+    const gather = (): Promise<void> => sleep(GATHER_MS).then(() => prober.probe(wanted.splice(0)));
     socket.on("data", (chunk: Buffer) => {
       const text = chunk.toString("latin1");
       if (capture.bytes === 0 && text.startsWith("-")) {
@@ -76,8 +81,9 @@ export async function runBurst(
       }
       if (capture.bytes === 0) gate.count("monitor", 1);
       const probes = capture.read(text);
-      if (capture.bytes > plan.maxBytes || capture.accesses.length > plan.maxKeys) stop();
-      else if (probes.length > 0) probing.push(probe(probes).catch(stop));
+      if (capture.bytes > plan.maxBytes || capture.accesses.length > plan.maxKeys) return stop();
+      if (wanted.length === 0 && probes.length > 0) probing.push(gather().catch(stop));
+      wanted.push(...probes);
     });
 
     // The order to end it is on its way before it starts. If the wait fails, the kill comes at once.

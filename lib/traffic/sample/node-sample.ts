@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, Problem } from "@/lib/errors/problem";
+import { formatDuration } from "@/lib/format/time";
 import type { Classifier } from "@/lib/keyspace/classifier";
 import { comparable, sampleOf } from "@/lib/metrics/readings";
-import { BulkPipe } from "@/lib/redis/bulk";
+import type { Connection } from "@/lib/redis/connection";
 import type { InfoReading, RedisNode } from "@/lib/redis/node";
 import { checkGuard, runBurst } from "./burst";
 import { Capture } from "./capture";
@@ -23,7 +24,7 @@ export interface NodeSample {
   ms: number;
   /** How many commands the application sent for each that the bursts saw. */
   scale: number;
-  note: string | undefined;
+  notes: string[];
 }
 
 export interface SampleOrder {
@@ -34,7 +35,7 @@ export interface SampleOrder {
   largestValue: number;
 }
 
-function loadBetween(before: InfoReading, now: InfoReading, largestValue: number): Load {
+function loadBetween(before: InfoReading, now: InfoReading, largestValue = 0, roundTripMs = 0): Load {
   const { info } = now;
   const { ms, commands, netIn, cpuUs } = sampleOf(0, before, now);
   const perSecond = (count: number | null): number => (ms && count ? (count * 1000) / ms : 0);
@@ -44,73 +45,84 @@ function loadBetween(before: InfoReading, now: InfoReading, largestValue: number
     cpu: perSecond(cpuUs) / 1e6,
     freeBytes: (info.number("maxmemory") || Infinity) - (info.number("used_memory") ?? 0),
     largestValue: Math.max(largestValue, info.number("client_recent_max_input_buffer") ?? 0),
+    roundTripMs,
   };
 }
 
-/** Watches one node in bursts. If a burst fails or has become unsafe, what the earlier ones saw still counts. */
-export async function sampleNode(node: RedisNode, order: SampleOrder): Promise<NodeSample> {
+const pause = (ms: number, signal: AbortSignal): Promise<void> => sleep(Math.max(0, ms), undefined, { signal });
+
+/** Two readings that show a node's load. If that is too heavy for a burst, it gets a moment to pass. */
+async function measure(node: RedisNode, signal: AbortSignal): Promise<[InfoReading, InfoReading]> {
+  let before = await node.info();
+  const patience = before.clock + SETTLE_MS;
+  for (let ms = MEASURE_MS; ; ms = 4 * MEASURE_MS) {
+    await pause(ms, signal);
+    const now = await node.info();
+    if (now.clock >= patience || !("refusal" in planBurst(loadBetween(before, now), FIRST_BURST_MS)))
+      return [before, now];
+    before = now;
+  }
+}
+
+/** If a burst fails or has become unsafe, what the earlier ones saw still counts. */
+async function runBursts(node: RedisNode, guard: Connection, prober: Prober, order: SampleOrder): Promise<NodeSample> {
   const { signal } = order;
-  const pause = (ms: number): Promise<void> => sleep(Math.max(0, ms), undefined, { signal });
   const observations = new Observations(order.classifier, node.role === "primary");
   const own = new OwnClients(node);
-  let before = await node.info();
+  const notes: string[] = [];
+  let [before, now] = await measure(node, signal);
+  const first = now;
+  const deadline = first.clock + order.ms;
+  let [watchedMs, longestMs, largestValue] = [0, FIRST_BURST_MS, order.largestValue];
+  for (let bursts = 0; now.clock < deadline; bursts++) {
+    try {
+      const load = loadBetween(before, now, largestValue, prober.roundTripMs);
+      const plan = planBurst(load, Math.min(longestMs, deadline - now.clock));
+      if ("refusal" in plan) throw new Problem("refused", `${node.address} ${plan.refusal}.`);
+      await own.refresh(now, bursts);
+      const capture = new Capture(own.isOurs);
+      const started = performance.now();
+      await runBurst(node, guard, prober, capture, plan);
+      const tookMs = performance.now() - started;
+      watchedMs += tookMs;
+      judge(capture.accesses, capture.refused);
+      observations.add(capture.accesses, capture.commands);
+      await observations.followMisses(prober);
+      largestValue = Math.max(largestValue, capture.longestLine / 4);
+      longestMs = capture.bytes > plan.maxBytes / 2 ? FIRST_BURST_MS : longestMs * 4;
+      // Rests of one length could fall in step with the application's own rhythm.
+      const restMs = Math.min(tookMs, plan.ms) * (1 / plan.duty - 1) * (0.75 + Math.random() / 2);
+      await pause(Math.min(started + tookMs + restMs, deadline + 1) - performance.now(), signal);
+      if (performance.now() - now.clock >= MEASURE_MS) before = now;
+      now = await node.info();
+    } catch (error) {
+      if (bursts === 0 || !(error instanceof Problem)) throw error;
+      notes.push(`The sample stopped early: ${messageOf(error)}`);
+      break;
+    }
+  }
+  await pause(observations.waitForMissesMs, signal);
+  // What the bursts saw stands even if the node has gone since.
+  await Promise.allSettled([observations.followMisses(prober), prober.probe(observations.top("commands"))]);
+
+  if (prober.refusal) notes.push(`${prober.refusal.message} Without it a sample cannot tell hits from misses.`);
+  else if (observations.judgedNone && prober.roundTripMs > FIRST_BURST_MS / 2)
+    notes.push(
+      `${node.address} is ${formatDuration(prober.roundTripMs)} away, too far to tell hits from misses within a safe burst.`,
+    );
+  const ms = Math.max(now.clock - first.clock, watchedMs);
+  return { node, observations, ms, scale: scaleOf(first, now, observations.commands) ?? ms / watchedMs, notes };
+}
+
+/** Watches one node in bursts. */
+export async function sampleNode(node: RedisNode, order: SampleOrder): Promise<NodeSample> {
   const guard = await node.connect({ purpose: "guard" });
-  let pipe: BulkPipe | undefined;
   try {
     await checkGuard(guard, node);
-    pipe = await BulkPipe.open(node, "probe");
-    const prober = new Prober(pipe);
-    const unprobed = await pipe.call(["MEMORY", "USAGE", "cachescope:absent:0"]).then(
-      () => undefined,
-      () => node.capabilities.refusal("memory|usage"),
-    );
-    let note = unprobed && `${unprobed.message} Without it a sample cannot tell hits from misses.`;
-    const probe: Prober["probe"] = async (probes) => (unprobed ? undefined : prober.probe(probes));
-    await pause(before.clock + MEASURE_MS - performance.now());
-
-    let first = await node.info();
-    const isUnsafe = (): boolean => "refusal" in planBurst(loadBetween(before, first, 0), FIRST_BURST_MS);
-    for (const patience = first.clock + SETTLE_MS; isUnsafe() && first.clock < patience; first = await node.info()) {
-      before = first;
-      await pause(4 * MEASURE_MS);
-    }
-    const deadline = first.clock + order.ms;
-    let [now, watchedMs, longestMs, largestValue] = [first, 0, FIRST_BURST_MS, order.largestValue];
-    for (let bursts = 0; now.clock < deadline; bursts++) {
-      try {
-        const plan = planBurst(loadBetween(before, now, largestValue), Math.min(longestMs, deadline - now.clock));
-        if ("refusal" in plan) throw new Problem("refused", `${node.address} ${plan.refusal}.`);
-        await own.refresh(now, bursts);
-        const capture = new Capture(own.isOurs);
-        const started = performance.now();
-        await runBurst(node, guard, probe, capture, plan);
-        const tookMs = performance.now() - started;
-        watchedMs += tookMs;
-        judge(capture.accesses, capture.refused);
-        observations.add(capture.accesses, capture.commands);
-        await observations.followMisses(probe);
-        largestValue = Math.max(largestValue, capture.longestLine / 4);
-        longestMs = capture.bytes > plan.maxBytes / 2 ? FIRST_BURST_MS : longestMs * 4;
-        // Rests of one length could fall in step with the application's own rhythm.
-        const restMs = Math.min(tookMs, plan.ms) * (1 / plan.duty - 1) * (0.75 + Math.random() / 2);
-        await pause(Math.min(started + tookMs + restMs, deadline + 1) - performance.now());
-        if (performance.now() - now.clock >= MEASURE_MS) before = now;
-        now = await node.info();
-      } catch (error) {
-        if (bursts === 0 || !(error instanceof Problem)) throw error;
-        note = `The sample stopped early: ${messageOf(error)}`;
-        break;
-      }
-    }
-    await pause(observations.waitForMissesMs);
-    // What the bursts saw stands even if the node has gone since.
-    await Promise.allSettled([observations.followMisses(probe), probe(observations.top("commands"))]);
-
-    const ms = Math.max(now.clock - first.clock, watchedMs);
-    return { node, observations, ms, scale: scaleOf(first, now, observations.commands) ?? ms / watchedMs, note };
+    const prober = await Prober.open(node);
+    return await runBursts(node, guard, prober, order).finally(() => prober.close());
   } finally {
     guard.close();
-    pipe?.close();
   }
 }
 

@@ -4,7 +4,7 @@ import { MAX_HOT_KEYS } from "../hot-keys/board";
 import { FOLDED, idOf } from "../tally";
 import { isRead } from "./commands";
 import type { Access } from "./judge";
-import type { Probe } from "./prober";
+import type { Probe, Prober } from "./prober";
 
 const MAX_KEYS = 60_000;
 const MAX_NAMESPACES = 2000;
@@ -98,12 +98,12 @@ export class Observations {
   }
 
   /** Looks again at the misses that are old enough to have been filled. */
-  async followMisses(probe: (probes: Probe[]) => Promise<void>): Promise<void> {
+  async followMisses(prober: Prober): Promise<void> {
     const isDue = ({ clock }: Miss): boolean => performance.now() - clock >= FILL_MS;
     const young = this.misses.findIndex((miss) => !isDue(miss));
     const due = this.misses.splice(0, young < 0 ? Infinity : young);
     const isFilled = ({ counts, writes }: Miss): boolean => counts.writes > writes;
-    await probe(due.filter((miss) => !isFilled(miss)).sort((a, b) => a.db - b.db));
+    await prober.probe(due.filter((miss) => !isFilled(miss)).sort((a, b) => a.db - b.db));
     for (const miss of due) {
       if (isFilled(miss) || miss.bytes !== undefined) miss.counts.namespace.followed++;
       if (miss.bytes === null) miss.counts.namespace.unfilled++;
@@ -115,6 +115,12 @@ export class Observations {
     const first = new Map(this.misses.toReversed().map((miss) => [miss.counts.namespace, miss.clock]));
     const due = [...first].flatMap(([{ followed }, clock]) => (followed === 0 ? clock + FILL_MS : []));
     return Math.max(0, Math.max(0, ...due) - performance.now());
+  }
+
+  /** Whether there were reads, and none could be told a hit or a miss. */
+  get judgedNone(): boolean {
+    const read = [...this.namespaces.values()].filter(({ reads }) => reads > 0);
+    return read.length > 0 && read.every(({ examined }) => examined === 0);
   }
 
   /** The keys that lead in a figure, from 2 up. */

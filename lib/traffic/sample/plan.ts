@@ -10,6 +10,7 @@ export interface Load {
   freeBytes: number;
   /** The largest value that it may be sent. */
   largestValue: number;
+  roundTripMs: number;
 }
 
 export interface Plan {
@@ -21,8 +22,7 @@ export interface Plan {
 }
 
 export const FIRST_BURST_MS = 20;
-/** A burst that is cut for its number of commands still leaves this long for probes to come round. */
-const PROBE_ROUND_MS = 10;
+const SHORTEST_BURST_MS = 10;
 const LONGEST_BURST_MS = 250;
 const BURST_COMMANDS = 4000;
 /** MONITOR's output waits in the server's memory, and counts toward `maxmemory`, once the sockets' buffers are full. */
@@ -35,16 +35,22 @@ const PLAIN_BYTES = 64;
 /** No server keeps up more than this while it feeds MONITOR. */
 const MONITORED_OPS = 400_000;
 /** What we watch in a second of a very busy node's commands: each costs it a line and a probe. */
-const WATCHED_OPS = 5000;
-const DUTY = { idle: 0.9, saturated: 0.08, least: 0.015 };
-const CPU = { idle: 0.3, saturated: 0.7 };
+const WATCHED_OPS = 4500;
+const DUTY = { idle: 0.9, saturated: 0.07, least: 0.015 };
+const CPU = { idle: 0.2, saturated: 0.5 };
 /** Its clients or its network may be what is saturated, while its own thread is not. */
-const OPS = { idle: 10_000, saturated: 35_000 };
+const OPS = { idle: 15_000, saturated: 45_000 };
 
-/** The duty that a node can spare, which falls as `level` goes from idle to saturated. */
+/** The duty that a node can spare, which falls by a like factor for each step that `level` takes towards saturation. */
 function spareAt(level: number, { idle, saturated }: typeof CPU): number {
   const busy = Math.min(1, Math.max(0, (level - idle) / (saturated - idle)));
-  return DUTY.idle + (DUTY.saturated - DUTY.idle) * busy;
+  return DUTY.idle * (DUTY.saturated / DUTY.idle) ** busy;
+}
+
+function dutyFor({ cpu, opsPerSec }: Load): number {
+  const byCount = WATCHED_OPS / opsPerSec;
+  const byRate = opsPerSec < OPS.saturated ? Math.max(byCount, spareAt(opsPerSec, OPS)) : byCount;
+  return Math.max(DUTY.least, Math.min(spareAt(cpu, CPU), byRate));
 }
 
 /** How long the next burst may last and how much it may take, or why even the shortest is unsafe. */
@@ -64,12 +70,13 @@ export function planBurst(load: Load, longestMs: number): Plan | { refusal: stri
       refusal: `takes in ${formatByteRate(load.inputBytesPerSec)}, so even ${FIRST_BURST_MS} ms of MONITOR could evict keys or stall it`,
     };
 
-  const wantedMs = Math.max(PROBE_ROUND_MS, (BURST_COMMANDS * 1000) / load.opsPerSec);
-  const byRate = load.opsPerSec < OPS.saturated ? spareAt(load.opsPerSec, OPS) : 0;
+  const wantedMs = Math.max(SHORTEST_BURST_MS, (BURST_COMMANDS * 1000) / load.opsPerSec);
+  // A read is judged only if its probe arrives within the burst, so a distant node gets longer ones.
+  const ms = Math.min(wantedMs, LONGEST_BURST_MS, longestMs) + 2 * load.roundTripMs;
   return {
-    ms: Math.max(1, Math.floor(Math.min(wantedMs, safeMs, LONGEST_BURST_MS, longestMs))),
+    ms: Math.max(1, Math.floor(Math.min(ms, safeMs))),
     maxBytes,
-    maxKeys: 5 * BURST_COMMANDS,
-    duty: Math.max(DUTY.least, Math.min(spareAt(load.cpu, CPU), Math.max(byRate, WATCHED_OPS / load.opsPerSec))),
+    maxKeys: 10 * BURST_COMMANDS,
+    duty: dutyFor(load),
   };
 }

@@ -68,7 +68,7 @@ export function summarize(nodes: readonly NodeSample[], classifier: Classifier, 
       .sort((a, b) => b.mostFills - a.mostFills)
       .slice(0, MAX_HOT_KEYS)
       .map(({ db, key, mostFills }) => ({ ...describeKey(classifier, db, key), db, fills: mostFills })),
-    notes: [...notes, ...nodes.flatMap(({ note }) => note ?? [])],
+    notes: [...notes, ...nodes.flatMap((sample) => sample.notes)],
   };
 }
 
