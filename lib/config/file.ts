@@ -5,6 +5,8 @@ import { codeOf, messageOf, Problem } from "@/lib/errors/problem";
 import type { Path } from "./paths";
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
+/** The parser's own limit of 100 would refuse a fleet whose targets all merge one anchor. */
+const MAX_ALIASES = 10_000;
 const REFERENCE = /\$(\$?)\{([^}]*)\}/g;
 
 /** The parser's own messages quote the file, which may hold passwords. */
@@ -12,17 +14,25 @@ const SYNTAX: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: "a backslash inside double quotes starts an escape; use single quotes",
   BAD_INDENT: "the indentation does not match the lines above, or a bracket is not closed",
   BLOCK_AS_IMPLICIT_KEY: 'the indentation is off, or a value that holds ": " needs quotes',
-  DUPLICATE_KEY: "this field is given twice",
   MISSING_CHAR: "a closing quote, a comma, or a space after a colon is missing",
   MULTILINE_IMPLICIT_KEY: "a colon and a space must follow each field's name",
   MULTIPLE_DOCS: "a second document starts here; remove the ---",
-  TAB_AS_INDENT: "YAML is indented with spaces, not tabs",
 };
-/** What copying from a web page leaves behind. */
+/** What an editor or a web page leaves behind. Most of it cannot be seen, so it is named before any other cause. */
 const PASTED: [RegExp, string][] = [
+  [/\0/, "this is not UTF-8 text; save the file as UTF-8"],
+  [/^ *\t/, "YAML is indented with spaces, not tabs"],
   [/^```/, "remove the ``` lines around the settings"],
   [/\u00a0/, "it holds a no-break space; type a plain one in its place"],
+  [/[\u200b\ufeff]/, "it holds an invisible character; type the line again"],
 ];
+/** Valid YAML, but far more likely a slip than a value. Taken as it stands, it would be a wrong or guessable secret. */
+const SLIPS: [RegExp, string][] = [
+  [/^[“‘„].*[”’“]$/, "these quotes are curly; type straight ones"],
+  [/^\$([A-Z][A-Z\d_]*|\(\w+\))$/, "write a variable as ${NAME}, or put a value that starts with $ in quotes"],
+];
+const causeIn = (signs: [RegExp, string][], text: string): string | undefined =>
+  signs.find(([sign]) => sign.test(text))?.[1];
 const NEEDS_QUOTES = "this is not valid YAML; a value with any of ! & * @ % { } [ ] may need quotes";
 
 export interface SettingsFile {
@@ -78,24 +88,44 @@ function expand(text: string, env: NodeJS.Dict<string>, folder: string): string 
 export function readSettingsFile(file: string, env: NodeJS.Dict<string>): SettingsFile {
   const lineCounter = new LineCounter();
   const text = readText(file, `The settings file ${file}`).replace(/\r\n?/g, "\n");
-  const document = parseDocument(text, { schema: "failsafe", merge: true, prettyErrors: false, lineCounter });
+  const document = parseDocument(text, {
+    schema: "failsafe",
+    merge: true,
+    prettyErrors: false,
+    // Checked below: the parser compares each field with every other.
+    uniqueKeys: false,
+    lineCounter,
+  });
   const place = (offset = 0): string => `${file}, line ${lineCounter.linePos(offset).line}`;
   const mistake = (offset: number | undefined, cause: string): Problem =>
     new Problem("invalid", `${place(offset)}: ${cause.replace(/\.$/, "")}.`);
 
-  const [error] = [...document.errors, ...document.warnings];
-  if (error) {
-    const line = text.split("\n")[lineCounter.linePos(error.pos[0]).line - 1] ?? "";
-    throw mistake(error.pos[0], PASTED.find(([sign]) => sign.test(line))?.[1] ?? SYNTAX[error.code] ?? NEEDS_QUOTES);
-  }
+  const malformed = (offset: number | undefined, cause: string): Problem => {
+    const line = text.split("\n")[lineCounter.linePos(offset ?? 0).line - 1] ?? "";
+    return mistake(offset, causeIn(PASTED, line) ?? cause);
+  };
 
+  const [error] = [...document.errors, ...document.warnings];
+  if (error) throw malformed(error.pos[0], SYNTAX[error.code] ?? NEEDS_QUOTES);
+
+  const anchors = new Set<string | undefined>();
   visit(document, {
-    Alias(_key, alias) {
-      if (!alias.resolve(document)) throw mistake(alias.range?.[0], NEEDS_QUOTES);
+    Value: (_key, { anchor }) => void anchors.add(anchor),
+    Alias(_key, { source, range }) {
+      if (!anchors.has(source)) throw mistake(range?.[0], NEEDS_QUOTES);
     },
-    Pair(_key, { key, value }) {
-      // Either may be the second half of a password, which must not be quoted as the name of a field.
-      if (!isScalar(key) || value === null) throw mistake(isNode(key) ? key.range?.[0] : 0, NEEDS_QUOTES);
+  });
+  visit(document, {
+    Map(_key, { items }) {
+      const names = new Set<unknown>();
+      for (const { key, value } of items) {
+        const at = isNode(key) ? key.range?.[0] : 0;
+        // Either may be the second half of a password, which must not be quoted as the name of a field.
+        if (!isScalar(key) || value === null) throw mistake(at, NEEDS_QUOTES);
+        if (causeIn(PASTED, String(key.value))) throw malformed(at, NEEDS_QUOTES);
+        if (names.has(key.value)) throw mistake(at, "this field is given twice");
+        names.add(key.value);
+      }
     },
     Scalar(key, scalar, ancestors) {
       const at = scalar.range?.[0];
@@ -105,6 +135,8 @@ export function readSettingsFile(file: string, env: NodeJS.Dict<string>): Settin
         scalar.value = undefined;
         return;
       }
+      const slip = scalar.type === "PLAIN" && causeIn(SLIPS, String(scalar.value));
+      if (slip) throw mistake(at, slip);
       try {
         scalar.value = expand(String(scalar.value), env, dirname(file)) || undefined;
       } catch (failure) {
@@ -117,12 +149,12 @@ export function readSettingsFile(file: string, env: NodeJS.Dict<string>): Settin
   let values: unknown;
   try {
     // The round trip drops empty fields, and unties what an alias shares.
-    values = JSON.parse(JSON.stringify(document.toJS() ?? {}));
+    values = JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: MAX_ALIASES }) ?? {}));
   } catch {
     throw mistake(0, "its aliases refer to themselves, nest too deeply or merge what has no fields");
   }
   if (typeof values !== "object" || Array.isArray(values))
-    throw mistake(document.contents?.range[0], "expected fields such as `targets:` at the top");
+    throw malformed(document.contents?.range[0], "expected fields such as `targets:` at the top");
 
   return {
     values: values as Record<string, unknown>,

@@ -76,8 +76,20 @@ test("a file reads the same however it was saved", () => {
     `---${SAMPLE}...\n`,
   ];
   for (const text of saved) expect(load(text, env)).toEqual(load(SAMPLE, env));
-  expect(load("# nothing yet\n")).toEqual(settingsSchema.parse({}));
-  expect(mistake(() => load(Buffer.from(`\uFEFF${SAMPLE}`, "utf16le")))).toContain("save it as UTF-8");
+  for (const empty of ["", "\uFEFF", "---\n", "# nothing yet\n"]) expect(load(empty)).toEqual(settingsSchema.parse({}));
+  expect(load('{\n\t"port":\t1\n}').port).toBe(1);
+});
+
+test("a file in UTF-16 is refused as such, with or without its byte order mark", () => {
+  for (const text of [SAMPLE, `\uFEFF${SAMPLE}`, "port: 1"])
+    for (const bytes of [Buffer.from(text, "utf16le"), Buffer.from(text, "utf16le").swap16()])
+      expect(mistake(() => load(bytes))).toContain("is not UTF-8 text");
+});
+
+test("a thousand targets can share their fields through one anchor", () => {
+  const others = Array.from({ length: 999 }, (_, n) => `  - { <<: *first, url: host${n} }\n`);
+  const { targets } = load(`targets:\n  - &first { url: host, environment: production }\n${others.join("")}`);
+  expect(targets.at(-1)).toEqual({ url: "host998", environment: "production" });
 });
 
 test("flags come before variables, and variables before the file", () => {
@@ -114,6 +126,12 @@ test.each([
   ["admin: { password: abc,hunter2 }", "line 1: this is not valid YAML"],
   ['adminToken: "hunter2\\q"', "line 1: a backslash"],
   ["admin:\n\tpassword: hunter2", "line 2: YAML is indented with spaces"],
+  ["targets:\n  - url: a\n  \tpassword: hunter2", "line 3: YAML is indented with spaces"],
+  ["targets:\n  - url: a\n\u00a0\u00a0password: hunter2", "line 3: it holds a no-break space"],
+  ["port: 1\n\uFEFFadminToken: hunter2", "line 2: it holds an invisible character"],
+  ["adminToken: “hunter2”", "line 1: these quotes are curly"],
+  ["adminToken: $ADMIN_TOKEN", "line 1: write a variable as ${NAME}"],
+  ["read_only: true", "line 1: `read_only` is not a setting"],
   ["port: 1\nport: 2", "line 2: this field is given twice"],
   ["targets:\n  - a\n  - redis://:hunter2@a:6379/", "line 3: the target a-6379 is given twice"],
   ["```yaml\nport: 1\n```", "line 1: remove the ``` lines"],
@@ -157,6 +175,7 @@ test("any password arrives unchanged, from a variable or quoted in the file", ()
     }),
   );
   expect(load("adminToken: a$${B}").adminToken).toBe("a${B}");
+  expect(load('adminToken: "$B"').adminToken).toBe("$B");
 });
 
 test("any text is either settings or one sentence", () => {
