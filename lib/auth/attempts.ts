@@ -9,6 +9,8 @@ export interface Allowance {
   subject: string;
   attempts: number;
   windowMs: number;
+  /** What there has been too much of, for the refusal. */
+  of: string;
 }
 
 /** One IPv6 customer holds a whole /64. */
@@ -22,17 +24,37 @@ function network(address: string): string {
     .join(":");
 }
 
-export const fromAddress = (address: string, purpose = "guess", attempts = 10): Allowance => ({
+const SIGN_INS = "attempts to sign in";
+const EACH_MINUTE = {
+  guess: { attempts: 10, of: SIGN_INS },
+  oidc: { attempts: 120, of: SIGN_INS },
+  token: { attempts: 100, of: "unknown, expired or revoked tokens from this address" },
+};
+
+export const fromAddress = (address: string, purpose: keyof typeof EACH_MINUTE = "guess"): Allowance => ({
+  ...EACH_MINUTE[purpose],
   subject: `${purpose} ${network(address)}`,
-  attempts,
   windowMs: 60_000,
 });
 
 /** For guesses from many addresses. It is wide, since anyone can use it up for someone else. */
-export const atAccount = (email: string): Allowance => ({ subject: email, attempts: 100, windowMs: HOUR_MS });
+export const atAccount = (email: string): Allowance => ({
+  subject: email,
+  attempts: 100,
+  windowMs: HOUR_MS,
+  of: SIGN_INS,
+});
+
+/** For someone who is signed in and asked for their password again. Nobody else can use it up. */
+export const byPerson = (id: string): Allowance => ({
+  subject: `person ${id}`,
+  attempts: 10,
+  windowMs: 60_000,
+  of: "wrong passwords",
+});
 
 /** Counts an attempt in the store, which all processes share, and refuses it if it is one too many. */
-export async function spendAttempt(db: Db, { subject, attempts, windowMs }: Allowance): Promise<void> {
+export async function spendAttempt(db: Db, { subject, attempts, windowMs, of }: Allowance): Promise<void> {
   const now = Date.now();
   // A window that ends too far ahead was begun before the clock was set back.
   const open = sql`"signInAttempts".until between ${now} and ${now + 2 * windowMs}`;
@@ -49,7 +71,7 @@ export async function spendAttempt(db: Db, { subject, attempts, windowMs }: Allo
     .executeTakeFirstOrThrow();
   if (spent.attempts > attempts) {
     const wait = formatDuration(Math.max(1000, spent.until - now));
-    throw new Problem("rate-limited", `There have been too many attempts to sign in; try again in ${wait}.`);
+    throw new Problem("rate-limited", `There have been too many ${of}; try again in ${wait}.`);
   }
 }
 

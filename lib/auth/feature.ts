@@ -2,7 +2,7 @@ import { recordAudit } from "@/lib/activity/audit";
 import type { authApi, NewPerson } from "@/lib/api/auth";
 import { Problem } from "@/lib/errors/problem";
 import type { Call, Feature, Handlers } from "@/lib/feature/feature";
-import { atAccount, fromAddress, limitGuesses } from "./attempts";
+import { atAccount, byPerson, fromAddress, limitGuesses } from "./attempts";
 import { addAdminFromSettings, needsSetup, redeemSetupCode } from "./first-admin";
 import { identify } from "./identify";
 import { localAuth } from "./library";
@@ -16,23 +16,20 @@ function assertNotDemo({ services }: Call): void {
 }
 
 /** Starts a session and sets its cookie, or throws `wrong`. */
-async function signIn(call: Call, body: NewPerson, wrong: Problem): Promise<void> {
-  assertNotDemo(call);
+async function signIn(call: Call, body: NewPerson, wrong = wrongPassword()): Promise<void> {
   const { services, request } = call;
   const visit = visitOf(call);
-  await limitGuesses(services.db, [fromAddress(visit.address), atAccount(body.email)], async () => {
-    const auth = await localAuth(services);
-    const { ok, status, headers } = await auth.api.signInEmail({ body, headers: request.headers, asResponse: true });
-    if (status >= 500)
-      throw new Problem("unavailable", "The session could not be stored; Cachescope's log has the cause.");
-    if (!ok) {
-      services.log.warn(`A sign-in from ${visit.address} failed.`);
-      throw wrong;
-    }
-    const [person] = await listPeople(services.db, { email: body.email });
-    if (person?.disabled) throw new Problem("forbidden", "An admin has disabled this account.");
-    keepCookies(visit, headers);
-  });
+  const auth = await localAuth(services);
+  const { ok, status, headers } = await auth.api.signInEmail({ body, headers: request.headers, asResponse: true });
+  if (status >= 500)
+    throw new Problem("unavailable", "The session could not be stored; Cachescope's log has the cause.");
+  if (!ok) {
+    services.log.warn(`A sign-in from ${visit.address} failed.`);
+    throw wrong;
+  }
+  const [person] = await listPeople(services.db, { email: body.email });
+  if (person?.disabled) throw new Problem("forbidden", "An admin has disabled this account.");
+  keepCookies(visit, headers);
 }
 
 const wrongPassword = (): Problem => new Problem("unauthenticated", "The email address or the password is wrong.");
@@ -49,9 +46,11 @@ const handlers: Omit<Handlers<typeof authApi>, "GET /openapi.json"> = {
     };
   },
   async "POST /session"(call) {
-    await signIn(call, call.body, wrongPassword());
-    const summary = `Sign in from ${visitOf(call).address}`;
-    await recordAudit(call.services.db, { actor: call.body.email, action: "sign-in", summary });
+    assertNotDemo(call);
+    const { services, body } = call;
+    const { address } = visitOf(call);
+    await limitGuesses(services.db, [fromAddress(address), atAccount(body.email)], () => signIn(call, body));
+    await recordAudit(services.db, { actor: body.email, action: "sign-in", summary: `Sign in from ${address}` });
   },
   async "DELETE /session"(call) {
     const auth = await localAuth(call.services);
@@ -65,21 +64,20 @@ const handlers: Omit<Handlers<typeof authApi>, "GET /openapi.json"> = {
     const [person] = await listPeople(services.db, { email: actor.name });
     if (person?.signsInWith !== "password") throw new Problem("refused", "You did not sign in with a password.");
     const { id, email } = person;
-    await signIn(
-      call,
-      { email, password: body.currentPassword },
-      new Problem("invalid", "The current password is wrong."),
+    const wrong = new Problem("invalid", "The current password is wrong.");
+    await limitGuesses(services.db, [byPerson(id)], () =>
+      signIn(call, { email, password: body.currentPassword }, wrong),
     );
     // This ends every session of theirs, so the browser that asked gets a new one.
     await changePerson(services.db, email, id, { password: body.password });
-    await signIn(call, { email, password: body.password }, wrongPassword());
+    await signIn(call, { email, password: body.password });
   },
   async "POST /setup"(call) {
     assertNotDemo(call);
     const { db } = call.services;
     const { code, ...person } = call.body;
     await limitGuesses(db, [fromAddress(visitOf(call).address)], () => redeemSetupCode(db, code, person));
-    await signIn(call, person, wrongPassword());
+    await signIn(call, person);
   },
 
   "GET /people": async ({ services }) => ({ people: await listPeople(services.db) }),
@@ -106,4 +104,15 @@ const handlers: Omit<Handlers<typeof authApi>, "GET /openapi.json"> = {
   },
 };
 
-export const authFeature: Feature = { handlers, start: addAdminFromSettings };
+/** A right token is never refused, so no limit on wrong ones can save a token that is short enough to guess. */
+const SAFE_TOKEN_LENGTH = 16;
+
+export const authFeature: Feature = {
+  handlers,
+  async start(services) {
+    const { adminToken } = services.settings();
+    if (adminToken && adminToken.length < SAFE_TOKEN_LENGTH)
+      services.log.warn("The admin token is short enough to guess; make one with `openssl rand -hex 32`.");
+    await addAdminFromSettings(services);
+  },
+};

@@ -1,5 +1,7 @@
 import { roleSchema } from "@/lib/api/common";
+import { Problem } from "@/lib/errors/problem";
 import type { Actor, Services } from "@/lib/feature/services";
+import { fromAddress, spendAttempt } from "./attempts";
 import { COOKIE_PREFIX, localAuth } from "./library";
 import { digest } from "@/lib/store/secrets";
 import { tokenActor } from "./tokens";
@@ -30,4 +32,17 @@ export async function identify(services: Services, { headers }: Request): Promis
   if (services.demo) return ADMIN;
   // A proxy in front may add an Authorization header of its own to a browser's requests.
   return (await bearerActor(services, headers.get("authorization") ?? "")) ?? personActor(services, headers);
+}
+
+/** The same, or a refusal. Only a request that has failed is counted, so nobody's failures keep anyone else out. */
+export async function signedIn(services: Services, request: Request, address: string): Promise<Actor> {
+  const actor = await identify(services, request);
+  if (actor) return actor;
+  if (!request.headers.has("authorization"))
+    throw new Problem("unauthenticated", "Sign in, or send an API token as `Authorization: Bearer <token>`.");
+  await spendAttempt(services.db, fromAddress(address, "token"));
+  throw new Problem(
+    "unauthenticated",
+    "The token is unknown, expired or revoked; send a valid one as `Authorization: Bearer <token>`.",
+  );
 }

@@ -12,7 +12,6 @@ import { keepCookies, type Visit } from "./visit";
 
 const PROVIDER = "oidc";
 export const CALLBACK_PATH = `${BASE_PATH}/callback/${PROVIDER}`;
-const STARTS_A_MINUTE = 120;
 
 type Claims = Record<string, unknown>;
 
@@ -100,7 +99,7 @@ export async function startOidc(services: Services, visit: Visit, headers: Heade
   // The provider returns to the public URL, and only there would the browser send back the cookie that we set now.
   if ((headers.get("origin") ?? home) !== home)
     throw new Problem("refused", `Open Cachescope at ${home} to sign in this way, or set its public URL.`);
-  await spendAttempt(services.db, fromAddress(visit.address, "oidc", STARTS_A_MINUTE));
+  await spendAttempt(services.db, fromAddress(visit.address, "oidc"));
   const wanted = URL.parse(next, home);
   const body = { provider: PROVIDER, callbackURL: wanted?.origin === home ? wanted.href : home };
   const started = await auth.api.signInSocial({ body, headers, asResponse: true });

@@ -140,6 +140,18 @@ describe.each(Object.entries(STORES))("on %s", (_name, newStore) => {
     ).toBe(204);
   });
 
+  test("others' failures do not stop someone who is signed in from changing their password", async () => {
+    await app.post("/people", { email: "kim@example.com", role: "viewer", password: PASSWORD });
+    const kim = browser();
+    await kim.signIn("kim@example.com");
+    const guess = () => kim.signIn("kim@example.com", "x".repeat(200));
+    await Promise.all(Array.from({ length: 10 }, guess));
+    expect((await guess()).status).toBe(429);
+    const body = { currentPassword: PASSWORD, password: "another password" };
+    expect((await kim.request("PUT", "/session/password", body)).status).toBe(204);
+    expect(await kim.user()).toMatchObject({ name: "kim@example.com" });
+  });
+
   /** Signs in at the provider as a browser would, and gives the page that Cachescope sends it on to. */
   async function signInByOidc(login: string, next = "/t/shop") {
     const person = browser();
