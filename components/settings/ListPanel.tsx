@@ -22,7 +22,7 @@ import { RemoveDialog } from "./RemoveDialog";
 import { RowActions } from "./RowActions";
 import { TargetNames } from "./TargetChoices";
 
-const CODE_FIELDS = ["address", "url", "pattern", "versionKey", "prefix"];
+const CODE_FIELDS = ["address", "pattern", "versionKey", "prefix"];
 
 const nameOf = ({ value, address }: ListItem): string => String(value.name ?? value.pattern ?? address ?? value.url);
 

@@ -178,7 +178,7 @@ const prometheusEndpoints: ListSpec = {
   purpose: "Applications' Prometheus endpoints, read for the hit rate of each namespace.",
   removal: "It is read no more. The figures so far stay.",
   callsOut: true,
-  columns: ["name", "url", "target", "prefix"],
+  columns: ["name", "address", "target", "prefix"],
   fields: [
     { ...name, required: true },
     { ...target, required: true },

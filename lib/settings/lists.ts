@@ -45,7 +45,7 @@ const LISTS: { [Name in ListName]: ListRules<Settings[Name][number]> } = {
   namespaces: { noun: "namespace", label: ({ name, pattern }) => name ?? pattern },
   protectionRules: { noun: "protection rule", label: ({ name, pattern }) => name ?? pattern },
   webhooks: { ...CALLS_URL, noun: "webhook", secrets: ["url", "secret"] },
-  prometheusEndpoints: { ...CALLS_URL, noun: "metrics endpoint", secrets: ["token", "password"] },
+  prometheusEndpoints: { ...CALLS_URL, noun: "metrics endpoint", secrets: ["url", "token", "password"] },
   alertChannels: { ...CALLS_URL, noun: "alert channel", secrets: ["url", "secret", "routingKey"] },
 };
 

@@ -138,6 +138,23 @@ test("stored items outlast a restart, yield to the command line, and wait for th
   await during({}, (running) => expect.poll(() => statuses(running)).toEqual(["up"]));
 });
 
+test("a metrics endpoint's URL is a secret, even one that was stored in clear", async () => {
+  const own = await startCachescope({ targets: [{ id: "shop", url: redis.url, backgroundScans: false }] });
+  onTestFinished(() => own.stop());
+  const { db } = own.services;
+  const value = { name: "web", target: "shop" };
+  const body = JSON.stringify({ ...value, url: `${own.url}/healthz?key=hunter2` });
+  const row = { id: "old", list: "prometheusEndpoints", name: "web", body, secrets: null, revision: "1" };
+  await db.insertInto("settingItems").values(row).execute();
+
+  const [shown] = (await own.get("/settings")).prometheusEndpoints;
+  expect(shown).toMatchObject({ address: own.url, secrets: ["url"], problem: null });
+  expect((await own.request("PUT", "/settings/prometheusEndpoints/old", value)).status).toBe(200);
+  expect(own.services.settings().prometheusEndpoints[0]?.url).toContain("hunter2");
+  const stored = await db.selectFrom("settingItems").selectAll().execute();
+  expect(JSON.stringify([shown, stored, await own.get("/audit")])).not.toContain("hunter2");
+});
+
 test("on PostgreSQL, a change in one process reaches the others, and a secret needs a shared key", async () => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.stop());
