@@ -1,5 +1,7 @@
 import type { Tone } from "@/components/ui/tone";
 
+export type { Range as Span } from "@/lib/api/common";
+
 export interface Point {
   t: number;
   /** Null leaves a gap. */
@@ -28,11 +30,6 @@ export interface Mark {
   t: number;
   label: string;
   tone?: Tone;
-}
-
-export interface Span {
-  from: number;
-  to: number;
 }
 
 export function seriesColor(index: number): string {

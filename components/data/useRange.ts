@@ -1,5 +1,5 @@
 import { createParser, parseAsStringLiteral, useQueryStates } from "nuqs";
-import type { Span } from "@/components/charts/series";
+import type { Range as Span } from "@/lib/api/common";
 
 export const DEFAULT_WINDOW = 300;
 

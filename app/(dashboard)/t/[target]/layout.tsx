@@ -1,0 +1,1 @@
+export { DialogHost as default } from "@/components/invalidation/DialogHost";
