@@ -72,7 +72,6 @@ const remedySchema = z.object({
   snippets: z.array(snippetSchema),
   actions: z.array(actionSchema),
 });
-export type Remedy = z.infer<typeof remedySchema>;
 
 export const diagnosisSchema = z.object({
   kind: z.string(),

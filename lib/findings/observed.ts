@@ -25,8 +25,10 @@ export interface LiveNode extends History {
   info: Info;
   /** Its settings belong to a provider, so CONFIG SET is no remedy. */
   managed: boolean;
-  /** What the application ran in the last few seconds. */
-  commands: readonly CommandUse[];
+  /** What the application ran in the last few seconds, or null if the node has given no command statistics. */
+  commands: readonly CommandUse[] | null;
+  /** Why it refuses a command such as `memory|usage`, if we tried and it did. */
+  refusal(command: string): string | null;
   /** Largest group first. */
   clients(): readonly { name: string; host: string; connections: number }[];
 }
@@ -37,6 +39,8 @@ export interface Outage {
   /** When it last answered, or was first tried. */
   since: number;
   failedPolls: number;
+  /** It is a replica, or a primary that has been replaced, so every key is still served. */
+  isSpare: boolean;
   endedAt: number | null;
 }
 
@@ -136,7 +140,7 @@ export interface Observed {
   declared: readonly DeclaredNamespace[];
   counters: readonly CountedNamespace[];
   sample: TrafficSample | null;
-  hotKeys: readonly HotKey[] | Lacking;
+  hotKeys: readonly HotKey[];
   /** The last 15 minutes, oldest first. */
   slowLog: readonly SlowCall[] | Lacking;
   /** Those of the last hour. */

@@ -10,8 +10,6 @@ import { describeNode } from "./observing/nodes";
 import { RULES } from "./rules";
 import { worstFirst } from "./severity";
 
-const NO_TIME = { lacks: "more than one pass" };
-
 /** What one census and the nodes' INFO can establish, worst first. It needs no store and no history. */
 export async function findingsOfCensus(census: Census, redis: RedisTarget): Promise<Diagnosis[]> {
   const now = Date.now();
@@ -26,7 +24,7 @@ export async function findingsOfCensus(census: Census, redis: RedisTarget): Prom
         () => null,
       );
       const seconds = [{ ...sampleOf(now, undefined, reading), pings }];
-      return [{ ...described, seconds, tens: [], commands: [], clients: () => [] }];
+      return [{ ...described, seconds, tens: [], commands: null, clients: () => [] }];
     }),
   );
   const seen: Observed = {
@@ -42,8 +40,8 @@ export async function findingsOfCensus(census: Census, redis: RedisTarget): Prom
     growth: { since: null, namespaces: [] },
     slotsDown: 0,
     sample: null,
-    hotKeys: NO_TIME,
-    slowLog: NO_TIME,
+    hotKeys: [],
+    slowLog: [],
     ...{ outages: [], events: [], pastCliffs: [], losses: [], declared: [], counters: [] },
     ...{ warmUps: [], versions: [], stoppedJobs: [], cleared: [] },
   };

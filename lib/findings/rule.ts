@@ -59,20 +59,43 @@ export function easing(open: unknown, share = 0.8): number {
   return open ? share : 1;
 }
 
-/** What is lacking if no node reports the INFO field `needs`. */
-export function lackOf(nodes: readonly LiveNode[], needs: string): Lacking | undefined {
-  if (nodes.some(({ info }) => info.text(needs) !== null)) return undefined;
-  return { lacks: nodes.length === 0 ? "a node that answers" : `${needs} in INFO, which this server leaves out` };
+export const NEEDS_A_NODE = { lacks: "a node that answers" };
+
+/** Servers write `-1` or `N/A` for what they do not measure, and 0 for a machine's RAM that they cannot see. */
+function reports({ info }: LiveNode, field: string): boolean {
+  const value = info.text(field) ?? "N/A";
+  return value !== "N/A" && value !== "-1" && !(value === "0" && field === "total_system_memory");
 }
 
-/** A verdict on each node that reports the INFO field `needs`. */
+/** What is lacking if one of these INFO fields comes from no node. */
+export function lackOf(nodes: readonly LiveNode[], ...fields: string[]): Lacking | undefined {
+  if (nodes.length === 0) return NEEDS_A_NODE;
+  const missing = fields.filter((field) => !nodes.some((node) => reports(node, field)));
+  if (missing.length === 0) return undefined;
+  return { lacks: `${missing.join(" and ")} in INFO, which this server leaves out`, closes: true };
+}
+
+/** Why a node refuses us a command, if one does. */
+export function refusalOf(nodes: readonly LiveNode[], command: string): string | undefined {
+  return nodes.flatMap((node) => node.refusal(command) ?? [])[0];
+}
+
+/** With only part of its input a check can still fail, but it cannot pass. */
+export function orLacking(verdict: Verdict, lack: Lacking | undefined): Verdict {
+  return lack && !isLacking(verdict) && verdict.length === 0 ? lack : verdict;
+}
+
+/** A verdict on each node that reports the INFO field `needs`. It passes only with the fields `alsoNeeds` too. */
 export function eachNode(
   nodes: readonly LiveNode[],
-  needs: string,
-  check: (node: LiveNode) => Failure | Failure[] | undefined,
+  [needs, ...alsoNeeds]: [string, ...string[]],
+  check: (node: LiveNode) => Failure | undefined,
 ): Verdict {
-  return lackOf(nodes, needs) ?? nodes.flatMap((node) => (node.info.text(needs) === null ? [] : (check(node) ?? [])));
+  const failures = nodes.flatMap((node) => (reports(node, needs) ? (check(node) ?? []) : []));
+  return orLacking(failures, lackOf(nodes, needs, ...alsoNeeds));
 }
+
+const NEEDS_WHOLE_CENSUS = { lacks: "a finished census" };
 
 /** A rule that rests on the census. A census does not waver, so its findings close as soon as a newer one says so. */
 export function censusRule(
@@ -82,6 +105,10 @@ export function censusRule(
     ...rule,
     closeAfterMs: 0,
     input: ({ census }) => census,
-    check: (seen) => (isLacking(seen.census) ? seen.census : rule.check(seen.census, seen)),
+    check(seen) {
+      const { census } = seen;
+      if (isLacking(census)) return census;
+      return orLacking(rule.check(census, seen), census.complete ? undefined : NEEDS_WHOLE_CENSUS);
+    },
   };
 }

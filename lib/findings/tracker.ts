@@ -119,7 +119,7 @@ export class Tracker {
     const { rule, troubles } = state;
     const { now } = seen;
     const input = rule.input?.(seen);
-    if (!state.last || !rule.input || input !== state.last.input || now - state.last.at >= RECHECK_MS) {
+    if (!state.last || !rule.input || input !== state.last.input || Math.abs(now - state.last.at) >= RECHECK_MS) {
       const verdict = rule.check(seen, (identity) => {
         const episode = troubles.get(identity)?.episode;
         return episode && { openedAt: episode.openedAt, level: episode.memo.level };

@@ -29,10 +29,14 @@ class RecentSlowlog {
   add(rows: readonly EntryRow[]): void {
     const added = rows.filter(({ log, own }) => log === "slow" && !own).map(toEntry);
     if (added.length === 0) return;
-    // Whole reads have room of their own, so that the flood behind a KEYS does not push it out.
-    const counts = [0, 0];
-    const hasRoom = ({ wholeRead }: SlowEntry): boolean =>
-      (counts[+wholeRead] = (counts[+wholeRead] ?? 0) + 1) <= MAX_ENTRIES;
+    // Each kind of whole read has room of its own, so that the flood behind a KEYS does not push it out.
+    const counts = new Map<string, number>();
+    const hasRoom = ({ wholeRead, command }: SlowEntry): boolean => {
+      const kind = wholeRead ? command : "";
+      const count = (counts.get(kind) ?? 0) + 1;
+      counts.set(kind, count);
+      return count <= MAX_ENTRIES;
+    };
     this.kept = [...added, ...this.kept].sort((a, b) => b.at - a.at || b.id - a.id).filter(hasRoom);
   }
 }

@@ -162,8 +162,20 @@ describe.concurrent("findings that rest on a census", () => {
     await app.judged(2);
     await redis.client.flushall();
     expect(itemsOf(await app.opens("flush", { id: first.id, severity: "critical" }))[0]).toBe("session");
-    await app.judged(10);
-    expect((await app.history()).map(({ kind }) => kind)).toEqual(["flush"]);
+    await app.opens("version-reset", { subject: "shop:detail" });
+    expect((await app.history()).map(({ kind }) => kind).sort()).toEqual(["flush", "version-reset"]);
+  });
+
+  test("a version key that goes in a restart with every entry is no reset", async (context) => {
+    const { redis, app, expect } = await stage(context);
+    await send(redis, 100, (p, n) => p.set(`shop:v3:detail:${n}`, "x", "EX", 3600));
+    await redis.client.set("shop:version:detail", 3);
+    await app.census();
+    await expect.poll(() => app.check("version-reset")).toMatchObject({ state: "passing" });
+    await redis.restart();
+    await app.opens("restarted");
+    await app.judged(12);
+    expect((await app.history()).map(({ kind }) => kind)).not.toContain("version-reset");
   });
 
   test("a server that refuses MEMORY and SLOWLOG says so, and one that refuses CONFIG gets parameters", async (context) => {

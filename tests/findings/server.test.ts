@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "vitest";
-import { startCluster } from "../support/redis";
+import { startCluster, startRedis } from "../support/redis";
 import { HEALTHY, itemsOf, send, serve, spin, stage, traffic, watch } from "./stage";
 
 const KB = "x".repeat(1000);
@@ -164,6 +164,38 @@ describe.concurrent("findings that rest on INFO", () => {
     const fromReplica = await watch(context, replica.url);
     await primary.kill();
     await fromReplica.opens("replica-lag", { title: context.expect.stringContaining("lost the link") });
+  });
+
+  test("under Sentinel, a failover wakes nobody, and findings and remedies follow the new primary", async (context) => {
+    const { expect } = context;
+    const primary = await serve(context, [...HEALTHY, "repl-diskless-sync-delay 0"]);
+    const replica = await serve(context, [...HEALTHY, `replicaof 127.0.0.1 ${primary.port}`]);
+    await send(primary, 50, (p, n) => p.set(`shop:v3:detail:${n}`, "x", "EX", 3600).set("shop:version:detail", 3));
+    await primary.client.set("shop:page:1", KB.repeat(2000), "EX", 3600);
+    await expect.poll(() => replica.client.exists("shop:page:1")).toBe(1);
+    const settings = [`monitor main 127.0.0.1 ${primary.port} 1`, "down-after-milliseconds main 2000"];
+    const sentinel = await startRedis(
+      settings.map((line) => `sentinel ${line}`),
+      { sentinel: true },
+    );
+    context.onTestFinished(() => sentinel.stop());
+    const app = await watch(context, `redis+sentinel://${sentinel.address}/main`, {
+      thresholds: { unreachableCriticalSeconds: 20 },
+    });
+    const big = await app.opens("big-key");
+    await expect.poll(() => app.check("replica-lag")).toMatchObject({ state: "passing" });
+
+    await primary.kill();
+    const killedAt = Date.now();
+    await app.opens("restarted", { subject: replica.address, title: expect.stringContaining("became a primary") });
+    await app.opens("unreachable", { subject: primary.address });
+    await expect.poll(async () => (await app.open("unreachable"))[0]?.remedy.advice).toContain("not a primary now");
+    await app.closes("replica-lag");
+    await app.judged((killedAt + 27_000 - Date.now()) / 1000);
+    expect((await app.open()).map(({ kind }) => kind).sort()).toEqual(["big-key", "restarted", "unreachable"]);
+    await app.run("T/invalidations", { key: big.subject, db: 0 });
+    await app.closes("big-key");
+    expect((await app.history()).filter(({ severity }) => severity === "critical")).toEqual([]);
   });
 
   test("a cluster: even load passes, and a heavy tag, cross-slot errors and a lost shard are named", async (context) => {

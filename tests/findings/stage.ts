@@ -45,7 +45,7 @@ export async function watch({ expect, onTestFinished }: TestContext, url: string
       await expect
         .poll(async () => (found = await open(kind)), { interval: 300 })
         .toContainEqual(expect.objectContaining(expected));
-      return found[0]!;
+      return found.find((each) => expect.objectContaining(expected).asymmetricMatch(each))!;
     },
     closes: (kind: string) => expect.poll(() => open(kind), { interval: 300, timeout: 70_000 }).toEqual([]),
     /** No warning has opened so far, even after long enough for any rule to have spoken. */

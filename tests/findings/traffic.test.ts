@@ -152,7 +152,7 @@ describe.concurrent("findings that rest on traffic", () => {
     context.expect(itemsOf(await app.opens("stampede"))).toEqual(["shop:chart:1"]);
   });
 
-  test("KEYS and a whole read are named with their client, but not other slow commands or small reads", async (context) => {
+  test("KEYS and a whole read are named with their client, and a whole read of a small collection is only a note", async (context) => {
     const { redis, app, expect } = await stage(
       context,
       [...HEALTHY, "slowlog-log-slower-than 0", "slowlog-max-len 2000"],
@@ -164,6 +164,12 @@ describe.concurrent("findings that rest on traffic", () => {
     await redis.client.eval(`for n = 1, 40000 do redis.call("HSET", KEYS[1], n, n) end`, 1, "shop:stock:1");
     await redis.client.pipeline().rpush("shop:list:1", "a").lrange("shop:list:1", 0, 9).hscan("shop:stock:1", 0).exec();
     await app.staysQuiet(4);
+    expect(await app.open("blocking-command")).toEqual([]);
+    await redis.client.xrange("shop:events:1", "-", "+");
+    const note = await app.opens("blocking-command", { subject: "XRANGE shop:events:1" });
+    const { durationUs } = (await app.get("T/slowlog?command=xrange")).entries[0];
+    expect(note.severity).toBe(durationUs < 100 ? "info" : "warning");
+    expect(note.remedy.snippets[0]?.code).toBe("XRANGE <key> - + COUNT 500");
 
     await redis.client.keys("shop:*");
     const keys = await app.opens("blocking-command", { publicSubject: "KEYS" });

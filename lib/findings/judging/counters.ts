@@ -1,13 +1,11 @@
 import type { FindingChart } from "@/lib/api/findings";
-import type { CountedNamespace, Counts, Observed } from "../observed";
+import type { CountedNamespace, Counts, Lacking, Observed } from "../observed";
 
 /** A namespace that has counted nothing for this long has no trouble left to show. */
 const SILENT_AFTER_MS = 120_000;
 const MAX_POINTS = 90;
 /** Readings come a little early or late, which must not add one to a window. */
 const SLACK_MS = 500;
-
-export const NEEDS_TRAFFIC = { lacks: "counters from the application, or a traffic sample", closes: true };
 
 const none = (): Counts => ({ hit: 0, miss: 0, load: 0, absent: 0, duplicate: 0, filtered: 0 });
 
@@ -36,6 +34,16 @@ export function countsSince({ ticks }: CountedNamespace, from: number): Counts {
   return ticks
     .slice(ticks.findLastIndex(({ at }) => at <= from) + 1)
     .reduce((sum, { counts }) => add(sum, counts), none());
+}
+
+/** What is lacking to judge namespaces. With `counter`, hits and misses are not enough: it takes counted loads. */
+export function lackOfTraffic({ counters, sample }: Observed, counter?: "absent" | "duplicate"): Lacking | undefined {
+  if (sample) return undefined;
+  if (counters.length === 0) return { lacks: "counters from the application, or a traffic sample", closes: true };
+  const has = (field: keyof Counts): boolean =>
+    counters.some(({ ticks }) => ticks.findLast(({ counts }) => counts[field] > 0));
+  if (!counter || !has("miss") || has("load") || has(counter)) return undefined;
+  return { lacks: `the load and ${counter} counters from the application, or a traffic sample`, closes: true };
 }
 
 /**

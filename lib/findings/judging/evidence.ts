@@ -31,7 +31,7 @@ export function hotKeyItems({ hotKeys }: Observed, node: string): Item[] {
     value: formatRate(opsPerSec),
     link: { to: "key", key, db },
   });
-  return orNone(hotKeys)
+  return hotKeys
     .filter((key) => (key.node ?? node) === node && (key.share ?? 0) >= 0.01)
     .slice(0, MAX_ITEMS)
     .map(item);
@@ -60,10 +60,11 @@ export function slowItems(calls: readonly SlowCall[], nameOf: (call: SlowCall) =
 
 /** What a busy or slow node spends its time on. */
 export function timeSpent(seen: Observed, node: LiveNode): Record<string, Item[]> {
-  const all = node.commands.reduce((sum, { usec }) => sum + usec, 0) || 1;
+  const commands = node.commands ?? [];
+  const all = commands.reduce((sum, { usec }) => sum + usec, 0) || 1;
   const slow = orNone(seen.slowLog).filter((call) => call.node === node.address && seen.now - call.at < 60_000);
   return {
-    "Time by command": node.commands
+    "Time by command": commands
       .toSorted((a, b) => b.usec - a.usec)
       .slice(0, MAX_ITEMS)
       .map(({ command, usec }) => ({
@@ -79,7 +80,7 @@ export function timeSpent(seen: Observed, node: LiveNode): Record<string, Item[]
 export function setting({ managed }: Pick<LiveNode, "managed">, values: Record<string, string>): Snippet {
   const lines = Object.entries(values).map(([name, value]) => `${name} ${value}`);
   return managed
-    ? { title: "In your provider's parameters", code: lines.join("\n") }
+    ? { title: "In your provider's parameters, or in redis.conf", code: lines.join("\n") }
     : { title: "Run this, and put the same in redis.conf", code: lines.map((line) => `CONFIG SET ${line}`).join("\n") };
 }
 

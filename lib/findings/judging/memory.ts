@@ -22,9 +22,9 @@ export function memoryUse({ info, role }: LiveNode): MemoryUse | undefined {
   return { used, limit, policy, evictable: keys > 0 ? expires / keys : 1 };
 }
 
-/** Under `allkeys-*`, a full server would throw away jobs and whatever else has no other copy. */
-export function fittingPolicy(seen: Observed): string {
-  return rowsOf(seen).some(({ content }) => content === "queue" || content === "session")
+/** Under `allkeys-*`, a full server would throw away jobs, so it takes a census that shows none. */
+export function fittingPolicy({ census }: Observed): string {
+  return isLacking(census) || census.namespaces.some(({ content }) => content === "queue" || content === "session")
     ? "volatile-lru"
     : "allkeys-lru";
 }
@@ -67,7 +67,7 @@ export function fullMemory(seen: Observed, node: LiveNode, use: MemoryUse): Omit
     advice:
       policy === "allkeys-lru"
         ? "Let the server evict, raise its limit, or delete what grew. Deleting works even on a full server."
-        : "Give the cache's keys a TTL so that they can be evicted, raise the limit, or delete what grew. This server also holds queues or sessions, which an allkeys policy would evict.",
+        : "Give the cache's keys a TTL so that they can be evicted, raise the limit, or delete what grew. An allkeys policy would also evict any queues or sessions on this server.",
     snippets: use.policy?.split("-")[0] === policy.split("-")[0] ? [] : [setting(node, { "maxmemory-policy": policy })],
     actions: suspect?.content === "cache" ? [{ do: "invalidate", namespace: suspect.name, db: suspect.db }] : [],
   };

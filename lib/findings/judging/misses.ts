@@ -8,7 +8,6 @@ import { heldLevel, levelOf, median, NEEDS_HISTORY, rateOf, splitHistory, sumOf 
 /** A ratio of fewer reads than these is chance: for the present or the past as a whole, and for a step of the past. */
 const LEAST_READS = { whole: 200, step: 50 };
 const WINDOWS_MS = [10_000, 60_000];
-const REFILL_MS = 60_000;
 
 const readsIn = (samples: readonly Sample[]): number => sumOf(samples, "hits") + sumOf(samples, "misses");
 
@@ -69,12 +68,15 @@ export function wasInvalidated({ warmUps }: Observed, at: number, namespace?: st
   );
 }
 
-/** When a flush or a restart emptied a node shortly before `at`, or a full one last refused to be filled. */
-export function emptiedBefore({ events, thresholds, total }: Observed, at: number): number | undefined {
-  const refused = total.seconds.findLast(({ t, oomErrors }) => oomErrors && t <= at && at - t < REFILL_MS);
-  if (refused) return refused.t;
-  const emptiedAt = events.find((event) => (event.kind === "flush" || event.kind === "restart") && event.at <= at)?.at;
-  return emptiedAt !== undefined && at - emptiedAt < thresholds.warmUpSeconds * 1000 ? emptiedAt : undefined;
+/** When a flush or a restart emptied a primary shortly before `at`, or a full one last refused to be filled. */
+export function emptiedBefore({ events, nodes, thresholds, total }: Observed, at: number): number | undefined {
+  const isRecent = (t: number): boolean => t <= at && at - t < thresholds.warmUpSeconds * 1000;
+  const isReplica = (address: string | null): boolean =>
+    nodes.some((node) => node.address === address && node.role === "replica");
+  const emptied = events.find(
+    (event) => (event.kind === "flush" || event.kind === "restart") && isRecent(event.at) && !isReplica(event.subject),
+  );
+  return total.tens.findLast(({ t, oomErrors }) => oomErrors && isRecent(t))?.t ?? emptied?.at;
 }
 
 /** Whether a rise in misses is the expected cost of a cache that was emptied on purpose, or is reported as emptied. */
@@ -94,7 +96,7 @@ export interface MissRise {
 /** The target's miss ratio, if it has doubled and risen ten points. */
 export function missRise(seen: Observed, open: ReturnType<Open>): MissRise | Lacking | null {
   const { total, now, thresholds } = seen;
-  const lack = lackOf(seen.nodes, "keyspace_misses");
+  const lack = lackOf(seen.nodes, "keyspace_hits", "keyspace_misses");
   if (lack) return lack;
   if (!open && !total.seconds.slice(-10).some(({ misses }) => misses)) return null;
   let split = null;

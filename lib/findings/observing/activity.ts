@@ -10,7 +10,7 @@ import { identityOfPattern } from "@/lib/keyspace/identity";
 import { maskKey } from "@/lib/keyspace/mask";
 import { literalKey } from "@/lib/redis/glob";
 import { DAY_MS, HOUR_MS } from "@/lib/store/table";
-import type { Loss, Observed, StoppedJob, VersionState, WarmUp } from "../observed";
+import type { Observed, StoppedJob, VersionState, WarmUp } from "../observed";
 import type { Knowledge } from "./inventory";
 
 type Clearing = Job<InvalidationResult, Partial<InvalidationParams>>;
@@ -19,7 +19,6 @@ const MAX_JOBS = 100;
 const DEFAULT_FADE_SECONDS = 300;
 /** How far apart the collectors may notice things that happened together. */
 const SAME_MOMENT_MS = 20_000;
-const FLUSH_NOTICED_MS = 8000;
 
 /** `shop` covers `shop:detail`, and a part of `shop:detail` warms up that namespace too. */
 function covering(name: string): WarmUp["covers"] {
@@ -67,16 +66,14 @@ export class Activity {
 
   constructor(private readonly watch: Watch) {}
 
-  async refresh(now: number, losses: readonly Loss[]): Promise<void> {
+  async refresh(now: number): Promise<void> {
     const { services, target } = this.watch;
     const { db } = services;
     const { thresholds, protectionRules } = services.settings();
     const warmUpMs = thresholds.warmUpSeconds * 1000;
     const events = await readEvents(db, target.id, { from: now - HOUR_MS, to: now });
     const jobs = await this.readClearings(now);
-    const versions = await Promise.all(
-      (await readVersions(db, target.id)).map((each) => this.stateOf(each, now, losses)),
-    );
+    const versions = await Promise.all((await readVersions(db, target.id)).map((each) => this.stateOf(each)));
 
     // An application that raises a version itself has invalidated its namespace too.
     const before = new Map(
@@ -125,17 +122,17 @@ export class Activity {
     return rows.map(toJob) as Clearing[];
   }
 
-  private async stateOf(version: Version, now: number, losses: readonly Loss[]): Promise<VersionState> {
-    const { namespace, db, key, value, highest, resetAt } = version;
-    const state = { name: namespace, db, versionKey: key, current: value, highest: highest ?? 1, resetAt: null };
-    if (resetAt === null || losses.some(({ at }) => now - at < FLUSH_NOTICED_MS)) return state;
-    // What took the version key along with every entry has left nothing that could return.
-    const { services, target } = this.watch;
-    const around = await readEvents(services.db, target.id, {
-      from: resetAt - SAME_MOMENT_MS,
-      to: resetAt + SAME_MOMENT_MS,
-    });
-    const emptied = around.some(({ kind }) => kind === "flush" || (kind === "restart" && value === null));
-    return emptied ? state : { ...state, resetAt };
+  private async stateOf({ namespace, db, key, value, highest, resetAt }: Version): Promise<VersionState> {
+    const state = { name: namespace, db, versionKey: key, current: value, highest: highest ?? 1 };
+    return { ...state, resetAt: resetAt !== null && (await this.startedEmptyAround(resetAt)) ? null : resetAt };
+  }
+
+  /** A cache that keeps nothing over a restart is healthy, and has no old entry left that could return. */
+  private async startedEmptyAround(at: number): Promise<boolean> {
+    const { services, target, redis } = this.watch;
+    const [primary, ...otherShards] = redis.primaries;
+    if (otherShards.length > 0 || primary?.latest?.info.number("rdb_last_load_keys_loaded")) return false;
+    const around = await readEvents(services.db, target.id, { from: at - SAME_MOMENT_MS, to: at + SAME_MOMENT_MS });
+    return around.some(({ kind, subject }) => kind === "restart" && subject === primary?.address);
   }
 }

@@ -6,14 +6,12 @@ import { readCensus } from "@/lib/keyspace/stored";
 import type { DatabaseInfo } from "@/lib/redis/info";
 import { HOUR_MS } from "@/lib/store/table";
 import { cliffsIn } from "../judging/cliffs";
-import type { Cliff, Inventory, Loss, Observed } from "../observed";
+import type { Cliff, Inventory, Lacking, Loss, Observed } from "../observed";
 import { inventoryOf, type Knowledge } from "./inventory";
 
 const GROWTH_MS = 15 * 60_000;
 const CLIFFS_KEPT_MS = 120_000;
 const MAX = { losses: 50, rowsOfALoss: 20 };
-const NO_CENSUS = { lacks: "a census" };
-const OLD_CENSUS = { lacks: "a census from the last hour", closes: true };
 
 /** Follows a target's censuses, and keeps what a newer one no longer shows: cliffs that have come, keys that have gone. */
 export class Censuses {
@@ -73,6 +71,14 @@ export class Censuses {
   view(now: number): Pick<Observed, "census" | "growth" | "pastCliffs" | "losses"> {
     const { inventory, growth, pastCliffs, losses } = this;
     const isOld = now - (inventory?.finishedAt ?? now) > HOUR_MS;
-    return { census: isOld ? OLD_CENSUS : (inventory ?? NO_CENSUS), growth, pastCliffs, losses };
+    return { census: inventory && !isOld ? inventory : this.lack(isOld), growth, pastCliffs, losses };
+  }
+
+  private lack(isOld: boolean): Lacking {
+    const { redis, target } = this.watch;
+    const refusal = redis.nodes.map((node) => node.capabilities.describe("scan").reason).find(Boolean);
+    const why =
+      refusal ?? (target.backgroundScans ? "" : "Background scans are off, so press Scan now on the Keys page.");
+    return { lacks: `a census${isOld ? " from the last hour" : ""}. ${why}`.trim(), closes: isOld };
   }
 }

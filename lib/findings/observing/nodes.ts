@@ -11,9 +11,8 @@ export const slotCount = ({ member }: RedisNode): number =>
 export function describeNode(node: RedisNode): Omit<LiveNode, "seconds" | "tens" | "commands" | "clients"> | undefined {
   const { address, role, shard, latest } = node;
   if (!latest || node.failure) return undefined;
+  const refusal = (command: string): string | null => node.capabilities.describe(command).reason;
   const managed =
-    node.capabilities.describe("config|get").allowed === false ||
-    PROVIDERS.test(address) ||
-    latest.info.text("os") === "Amazon ElastiCache";
-  return { address, role, shard, slots: slotCount(node), info: latest.info, managed };
+    refusal("config|get") !== null || PROVIDERS.test(address) || latest.info.text("os") === "Amazon ElastiCache";
+  return { address, role, shard, slots: slotCount(node), info: latest.info, managed, refusal };
 }

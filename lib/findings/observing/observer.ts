@@ -68,8 +68,10 @@ export class Observer {
   async observe(now: number): Promise<Observed> {
     const { watch, censuses, activity } = this;
     const { redis, target, services } = watch;
-    if (now - this.storeReadAt >= STORE_EVERY_MS[now - this.livelyAt < LIVELY_FOR_MS ? "lively" : "idle"]) {
-      await activity.refresh(now, censuses.view(now).losses);
+    const everyMs = STORE_EVERY_MS[now - this.livelyAt < LIVELY_FOR_MS ? "lively" : "idle"];
+    // The clock may have been set back.
+    if (Math.abs(now - this.storeReadAt) >= everyMs) {
+      await activity.refresh(now);
       this.storeReadAt = now;
     }
     await censuses.refresh(activity.knowledge, now);
@@ -85,7 +87,7 @@ export class Observer {
       nodes: redis.nodes.flatMap((node) => {
         const described = describeNode(node);
         const { seconds, tens } = live.node(node);
-        const [commands, clients] = [this.commands.get(node) ?? [], () => currentClients(watch, node)];
+        const [commands, clients] = [this.commands.get(node) ?? null, () => currentClients(watch, node)];
         return described ? { ...described, seconds, tens, commands, clients } : [];
       }),
       outages: this.outages,

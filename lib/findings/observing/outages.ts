@@ -16,10 +16,13 @@ export function outagesAfterPoll(watch: Watch, before: readonly Outage[], now: n
   const silent = redis.nodes.flatMap((node) => {
     if (!node.failure || isOutOfSight(redis, node)) return [];
     const since = now - (node.latest ? Math.round(performance.now() - node.latest.clock) : 0);
-    return { address: node.address, reason: node.failure.message, since };
+    const isSpare =
+      (node.role === "replica" || node.member.slots?.length === 0) && redis.primaries.some((other) => other.reachable);
+    return { address: node.address, reason: node.failure.message, since, isSpare };
   });
   // Sentinels that do not answer leave no node to blame.
-  if (silent.length === 0 && status === "down" && reason) silent.push({ address: target.name, reason, since: now });
+  if (silent.length === 0 && status === "down" && reason)
+    silent.push({ address: target.name, reason, since: now, isSpare: false });
 
   const going = silent.map((node): Outage => {
     const known = before.find(({ address, endedAt }) => address === node.address && endedAt === null);

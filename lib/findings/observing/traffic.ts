@@ -10,10 +10,6 @@ import { FOLDED, NO_DB, TOTAL } from "@/lib/traffic/tally";
 import type { CountedNamespace, Observed } from "../observed";
 
 const WINDOW_MS = 300_000;
-const NO_HOT_KEYS = {
-  lacks: "a traffic sample, top keys from a client, or traffic on a server with HOTKEYS",
-  closes: true,
-};
 
 /** Keeps the applications' counters by namespace, as the rules read them. */
 export class Traffic {
@@ -35,7 +31,7 @@ export class Traffic {
     return {
       counters,
       sample: latest && now - latest.at < HOUR_MS ? latest : null,
-      hotKeys: Object.keys(boardState(watch).board).length > 0 ? currentHotKeys(watch) : NO_HOT_KEYS,
+      hotKeys: currentHotKeys(watch),
     };
   }
 

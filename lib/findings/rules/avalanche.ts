@@ -42,7 +42,7 @@ export const avalanche: Rule = {
   name: "Avalanche",
   closeAfterMs: 20_000,
   check(seen, open) {
-    const lack = lackOf(seen.nodes, "keyspace_misses");
+    const lack = lackOf(seen.nodes, "keyspace_hits", "keyspace_misses", "expired_keys");
     if (lack) return lack;
     const { total, now, thresholds } = seen;
     const finding = open("");

@@ -17,7 +17,7 @@ const ADVICE: Record<string, string> = {
 const COMMANDS: Record<string, Snippet> = {
   hash: { title: "Read it in steps", code: "HSCAN <key> 0 COUNT 500" },
   set: { title: "Read it in steps", code: "SSCAN <key> 0 COUNT 500" },
-  list: { title: "Keep the newest 1,000", code: "LTRIM <key> 0 999" },
+  list: { title: "After each LPUSH, to keep the newest 1,000", code: "LTRIM <key> 0 999" },
 };
 
 function failure(big: BigKey, row: Row | undefined, critical: boolean): Failure {

@@ -5,18 +5,18 @@ import { clientLabel, publicPattern, slowItems } from "../judging/evidence";
 import { isLacking, type Observed, type SlowCall } from "../observed";
 import type { Failure, Rule } from "../rule";
 
-/** A slow log set to record everything also shows reads of small collections, which block nobody. */
-const LEAST_READ_US = 100;
+/** A slow log set to record everything also shows reads of small collections, which block nobody yet. */
+const BLOCKS_FROM_US = 100;
 const LEAST_SILENCE_MS = 45_000;
 
-const IN_STEPS: Record<string, string> = {
-  KEYS: "SCAN 0 MATCH <pattern> COUNT 1000",
-  HGETALL: "HSCAN <key> 0 COUNT 500",
-  HKEYS: "HSCAN <key> 0 COUNT 500",
-  HVALS: "HSCAN <key> 0 COUNT 500",
-  SMEMBERS: "SSCAN <key> 0 COUNT 500",
-  LRANGE: "LRANGE <key> 0 499",
-};
+const IN_STEPS: [commands: RegExp, code: string][] = [
+  [/^KEYS$/, "SCAN 0 MATCH <pattern> COUNT 1000"],
+  [/^H/, "HSCAN <key> 0 COUNT 500"],
+  [/^S/, "SSCAN <key> 0 COUNT 500"],
+  [/^Z/, "ZSCAN <key> 0 COUNT 500"],
+  [/^L/, "LRANGE <key> 0 499"],
+  [/^X/, "XRANGE <key> - + COUNT 500"],
+];
 
 /** Calls that came steadily and then stopped have been mended. A lone one may be a job that will run again. */
 function hasStopped(calls: SlowCall[], { now, startedAt }: Observed): boolean {
@@ -30,17 +30,21 @@ function failure(calls: SlowCall[], { now }: Observed): Failure[] {
   const last = calls.at(-1);
   if (!last) return [];
   const { command, pattern } = last;
-  const longest = formatMicros(calls.reduce((most, { durationUs }) => Math.max(most, durationUs), 0));
+  const longestUs = Math.max(...calls.map(({ durationUs }) => durationUs));
+  const longest = formatMicros(longestUs);
+  const blocks = command === "KEYS" || longestUs >= BLOCKS_FROM_US;
   const call = command === "KEYS" || !pattern ? command : `${command} on ${publicPattern(pattern)}`;
   return [
     {
-      severity: "warning",
+      severity: blocks ? "warning" : "info",
       subject: command === "KEYS" ? `KEYS on ${last.node}` : `${command} ${last.key ?? ""}`.trim(),
       publicSubject: call,
       identity: call,
       scope: calls.every(({ node }) => node === last.node) ? { node: last.node } : {},
       hides: now - last.at < 30_000 ? ["slow-responses"] : [],
-      title: `${call} held up every other client for as long as ${longest}.`,
+      title: blocks
+        ? `${call} held up every other client for as long as ${longest}.`
+        : `${call} reads whole collections. That takes ${longest} at most so far, and more as they grow.`,
       moment: { label: "Last call", at: last.at },
       facts: { "Calls in 15 min": formatCount(calls.length), Longest: longest, Node: last.node },
       lists: {
@@ -53,7 +57,9 @@ function failure(calls: SlowCall[], { now }: Observed): Failure[] {
         command === "KEYS"
           ? "Use SCAN, which works in small steps. To clear a group of keys, put a version in their names and raise it."
           : "Read only the elements that are needed, or go through the collection in steps.",
-      snippets: [{ title: "In its place, a step at a time", code: IN_STEPS[command] ?? "ZSCAN <key> 0 COUNT 500" }],
+      snippets: IN_STEPS.flatMap(([commands, code]) =>
+        commands.test(command) ? { title: "In its place, a step at a time", code } : [],
+      ),
     },
   ];
 }
@@ -65,10 +71,7 @@ export const blockingCommand: Rule = {
   input: ({ slowLog }) => slowLog,
   check(seen) {
     if (isLacking(seen.slowLog)) return seen.slowLog;
-    const blocking = seen.slowLog.filter(
-      ({ wholeRead, command, durationUs, key }) =>
-        wholeRead && (command === "KEYS" || (durationUs >= LEAST_READ_US && !key?.startsWith("cachescope:"))),
-    );
+    const blocking = seen.slowLog.filter(({ wholeRead, key }) => wholeRead && !key?.startsWith("cachescope:"));
     const groups = groupBy(blocking, ({ command, pattern }) =>
       command === "KEYS" ? command : `${command} ${publicPattern(pattern ?? "")}`,
     );

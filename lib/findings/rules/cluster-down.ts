@@ -1,5 +1,5 @@
 import { formatCount } from "@/lib/format/numbers";
-import type { Rule } from "../rule";
+import { NEEDS_A_NODE, type Rule } from "../rule";
 
 export const clusterDown: Rule = {
   kind: "cluster-down",
@@ -9,7 +9,7 @@ export const clusterDown: Rule = {
   closeAfterMs: 3000,
   check({ clustered, slotsDown, outages, nodes, name }) {
     if (!clustered) return { lacks: "a cluster" };
-    if (nodes.length === 0) return { lacks: "a node that answers" };
+    if (nodes.length === 0) return NEEDS_A_NODE;
     if (slotsDown === 0) return [];
     const silent = outages.filter(({ endedAt }) => endedAt === null);
     return [

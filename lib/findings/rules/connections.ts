@@ -7,7 +7,7 @@ export const connections: Rule = {
   kind: "connections",
   name: "Too many connections",
   check: ({ nodes, thresholds, now }, open) =>
-    eachNode(nodes, "connected_clients", (node) => {
+    eachNode(nodes, ["connected_clients", "maxclients", "rejected_connections"], (node) => {
       const { address, info } = node;
       const [clients, limit] = [info.number("connected_clients") ?? 0, info.number("maxclients")];
       const rejected = sumOf(secondsSince(node, now - 30_000), "rejectedConnections");

@@ -11,7 +11,7 @@ export const cpuSaturated: Rule = {
   name: "CPU saturated",
   check: (seen, open) =>
     // Without the main thread's own figure, background threads would count as its load.
-    eachNode(seen.nodes, "used_cpu_user_main_thread", (node) => {
+    eachNode(seen.nodes, ["used_cpu_user_main_thread"], (node) => {
       const { address } = node;
       const { cpuSeconds, cpuShare } = seen.thresholds;
       const windowMs = open(address) ? OPEN_WINDOW_MS : Math.min(cpuSeconds, 110) * 1000;

@@ -1,15 +1,15 @@
 import { formatCount, plural } from "@/lib/format/numbers";
 import { secondsSince, sumOf } from "../judging/levels";
-import type { Rule } from "../rule";
+import { lackOf, type Rule } from "../rule";
 
 export const crossSlot: Rule = {
   kind: "cross-slot",
   name: "Cross-slot errors",
   check({ nodes, clustered, now }) {
     if (!clustered) return { lacks: "a cluster" };
-    const counting = nodes.filter(({ info }) => info.number("total_error_replies") !== null);
-    if (counting.length === 0) return { lacks: "error statistics in INFO" };
-    const erring = counting
+    const lack = lackOf(nodes, "total_error_replies");
+    if (lack) return lack;
+    const erring = nodes
       .map((node) => ({ node, errors: sumOf(secondsSince(node, now - 60_000), "crossSlotErrors") }))
       .filter(({ errors }) => errors > 0)
       .sort((a, b) => b.errors - a.errors);

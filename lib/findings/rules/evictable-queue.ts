@@ -1,13 +1,16 @@
 import { formatBytes, plural } from "@/lib/format/numbers";
 import { rowItem, setting } from "../judging/evidence";
-import { censusRule } from "../rule";
+import { censusRule, lackOf } from "../rule";
+
+const NEEDS_A_PRIMARY = { lacks: "a primary that answers" };
 
 export const evictableQueue = censusRule({
   kind: "evictable-queue",
   name: "Evictable job queue",
   check({ namespaces }, { nodes }) {
-    const primaries = nodes.filter(({ role, info }) => role === "primary" && info.text("maxmemory_policy"));
-    if (primaries.length === 0) return { lacks: "a primary that reports its eviction policy" };
+    const primaries = nodes.filter(({ role }) => role === "primary");
+    const lack = primaries.length > 0 ? lackOf(primaries, "maxmemory", "maxmemory_policy") : NEEDS_A_PRIMARY;
+    if (lack) return lack;
     const node = primaries.find(
       ({ info }) => info.text("maxmemory_policy")?.startsWith("allkeys") && info.number("maxmemory"),
     );

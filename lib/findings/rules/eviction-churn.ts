@@ -27,7 +27,7 @@ export const evictionChurn: Rule = {
   name: "Eviction churn",
   openAfterMs: 2000,
   check(seen, open) {
-    const lack = lackOf(seen.nodes, "evicted_keys");
+    const lack = lackOf(seen.nodes, "evicted_keys", "keyspace_hits", "keyspace_misses");
     if (lack) return lack;
     const finding = open("");
     const evictions = rateOf(secondsSince(seen.total, seen.now - 10_000), "evicted");

@@ -44,7 +44,8 @@ export const expiryCliff = censusRule({
   check(census, seen) {
     const { thresholds, now } = seen;
     if (census.probesMissing) return { lacks: `the TTLs of keys. ${census.probesMissing}` };
-    if (!census.complete) return { lacks: "a finished census" };
+    // A part of the keys says little about the rate around a peak.
+    if (!census.complete) return [];
     const isSpread = ({ row, at }: ForecastCliff): boolean =>
       clearedSince(census, seen, row.db).some(
         ({ namespace, expiring }) => namespace === row.name && expiring && expiring.from <= at && at <= expiring.to,

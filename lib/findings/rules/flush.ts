@@ -1,20 +1,23 @@
 import { formatCount, plural } from "@/lib/format/numbers";
-
 import { rowItem } from "../judging/evidence";
-import type { Rule } from "../rule";
+import { NEEDS_A_NODE, type Rule } from "../rule";
 
 /** A flush shows in the command statistics some seconds after the keys went. */
 const NOTICED_WITHIN_MS = 20_000;
+const NEEDS_STATISTICS = { lacks: "INFO commandstats, which this server has not given", closes: true };
 
 export const flush: Rule = {
   kind: "flush",
   name: "Flush",
   closeAfterMs: 0,
   input: ({ events }) => events,
-  check({ events, losses, startedAt }) {
+  check({ events, losses, nodes, startedAt }) {
     const flushes = events.filter(({ kind }) => kind === "flush");
     const [last] = flushes;
-    if (!last) return [];
+    if (!last) {
+      if (nodes.length === 0) return NEEDS_A_NODE;
+      return nodes.some(({ commands }) => commands) ? [] : NEEDS_STATISTICS;
+    }
     const flushed = losses.filter((loss) =>
       flushes.some(({ at, subject }) => subject === loss.node && Math.abs(at - loss.at) < NOTICED_WITHIN_MS),
     );

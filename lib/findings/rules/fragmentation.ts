@@ -8,7 +8,7 @@ export const fragmentation: Rule = {
   // After a large delete the allocator takes a few seconds to give pages back.
   openAfterMs: 5000,
   check: ({ nodes, thresholds }, open) =>
-    eachNode(nodes, "mem_fragmentation_ratio", (node) => {
+    eachNode(nodes, ["mem_fragmentation_ratio", "used_memory_rss"], (node) => {
       const { address, info } = node;
       const { fragmentationRatio: ratio, fragmentation: wasted } = node.seconds.at(-1) ?? {};
       const ease = easing(open(address), 0.9);

@@ -6,14 +6,14 @@ export const hostMemory: Rule = {
   kind: "host-memory",
   name: "Host memory",
   check: ({ nodes, thresholds }, open) =>
-    eachNode(nodes, "total_system_memory", (node) => {
+    eachNode(nodes, ["total_system_memory", "used_memory_rss"], (node) => {
       const { address, info } = node;
-      const ram = info.number("total_system_memory");
-      if (!ram) return undefined;
+      const ram = info.number("total_system_memory") ?? Infinity;
       const [rss, limit] = [info.number("used_memory_rss") ?? 0, info.number("maxmemory") ?? 0];
       const line = ram * thresholds.hostMemoryShare;
       const resident = rss > line * easing(open(address), 0.95);
       if (!resident && limit <= line) return undefined;
+      const safe = line * 0.875;
       return {
         severity: "warning",
         subject: address,
@@ -23,7 +23,7 @@ export const hostMemory: Rule = {
         links: [{ to: "memory" }],
         advice:
           "Lower the limit or use a larger machine. A save or a new replica forks the server, and each page that is written meanwhile is copied.",
-        snippets: [setting(node, { maxmemory: megabytes(line * 0.875) })],
+        snippets: limit > 0 && limit <= safe ? [] : [setting(node, { maxmemory: megabytes(safe) })],
       };
     }),
 };

@@ -1,6 +1,5 @@
 import { formatPercent, formatRate } from "@/lib/format/numbers";
 import { clientOptions, publicPattern } from "../judging/evidence";
-import { isLacking } from "../observed";
 import { easing, type Rule } from "../rule";
 
 const SOURCES = {
@@ -10,16 +9,23 @@ const SOURCES = {
   lfu: "LFU counters",
 };
 
+const NEEDS_COUNTED_KEYS = {
+  lacks: "a traffic sample, top keys from a client, or traffic on a server with HOTKEYS",
+  closes: true,
+};
+
 export const hotKey: Rule = {
   kind: "hot-key",
   name: "Hot key",
   check({ hotKeys, thresholds, clustered }, open) {
-    if (isLacking(hotKeys)) return hotKeys;
+    // LFU counters rank keys, and say nothing of their share.
+    if (hotKeys.every(({ share }) => share === null)) return NEEDS_COUNTED_KEYS;
     return hotKeys
       .filter(({ key, opsPerSec, share }) => {
         const ease = easing(open(key));
-        const hot = (opsPerSec ?? 0) >= thresholds.hotKeyPerSec * ease && (share ?? 0) >= thresholds.hotKeyShare * ease;
-        return hot && !key.startsWith("cachescope:");
+        if (!share || share < thresholds.hotKeyShare * ease || key.startsWith("cachescope:")) return false;
+        const nodePerSec = (opsPerSec ?? 0) / share;
+        return nodePerSec >= thresholds.hotKeyPerSec * ease;
       })
       .map(({ key, db, namespace, pattern, node, opsPerSec: perSec, share, source }) => ({
         severity: "warning",

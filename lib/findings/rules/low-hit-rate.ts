@@ -1,5 +1,5 @@
 import { formatCount, formatPercent } from "@/lib/format/numbers";
-import { activeNamespaces, countsChart, NEEDS_TRAFFIC, newest, readsOf } from "../judging/counters";
+import { activeNamespaces, countsChart, lackOfTraffic, newest, readsOf } from "../judging/counters";
 import { aboutNamespace } from "../judging/evidence";
 import { emptiedBefore, wasInvalidated } from "../judging/misses";
 import { judgedInSample } from "../judging/sample";
@@ -16,7 +16,6 @@ function failure(name: string, db: number | null, hits: number, reads: number, s
     ...aboutNamespace(name, db),
     title: `${name} hits on only ${formatPercent(hits / reads, 0)} of its reads.`,
     facts: { "Hit rate": formatPercent(hits / reads), Reads: formatCount(reads), Source: source },
-
     advice:
       "Make the keys coarser, by leaving out whatever does not change the value, or lengthen the TTL." +
       (hits / reads < NOT_WORTH_CACHING ? " Under 50%, consider not caching it at all." : ""),
@@ -56,7 +55,8 @@ export const lowHitRate: Rule = {
   openAfterMs: 2000,
   input: ({ counters }) => counters,
   check(seen, open) {
-    if (seen.counters.length === 0 && !seen.sample) return NEEDS_TRAFFIC;
+    const lack = lackOfTraffic(seen);
+    if (lack) return lack;
     const active = activeNamespaces(seen);
     return [
       ...active.flatMap((namespace) => counted(seen, namespace, open)),

@@ -9,8 +9,8 @@ import { eachNode, easing, type Rule } from "../rule";
 const FEW_TTLS = 0.25;
 /** Less growth than this share of the limit is connections and buffers coming and going. */
 const LEAST_GROWTH = 0.02;
-const LEAST_STEPS = 6;
-const STEADY_SHARE = 0.4;
+/** A trend is trusted for this many times as long as it has lasted: 20 s of it forecast 5 minutes, and 4 minutes an hour. */
+const REACH = 15;
 
 /** Many small keys with no TTL matter little beside a few large ones that have one, and the other way round. */
 function canFreeEnough(seen: Observed, { policy, evictable }: MemoryUse): boolean {
@@ -23,26 +23,41 @@ function canFreeEnough(seen: Observed, { policy, evictable }: MemoryUse): boolea
   return (all > 0 && isCensusCurrent(seen) ? expiring / all : evictable) >= FEW_TTLS;
 }
 
-/** The sooner of what the last 20 s and the last 15 min forecast. */
-function secondsLeft({ seconds, tens }: LiveNode, { limit }: MemoryUse): number {
-  const forecast = (samples: readonly Sample[]): number => {
-    const growth = (samples.at(-1)?.usedMemory ?? 0) - (samples[0]?.usedMemory ?? Infinity);
-    if (samples.length < LEAST_STEPS || growth < limit * LEAST_GROWTH) return Infinity;
-    const points = samples.map(({ t, usedMemory }) => ({ t, value: usedMemory }));
-    // An import or two are no trend: it takes a fair part of the growth in many of the steps.
-    const rises = points.filter(
-      ({ value }, index) => (value ?? 0) - (points[index - 1]?.value ?? Infinity) > growth / points.length / 4,
-    );
-    return rises.length < points.length * STEADY_SHARE ? Infinity : (secondsUntilFull(points, limit) ?? Infinity);
-  };
-  return Math.min(forecast(seconds.slice(-20)), forecast(tens));
+function forecast(samples: readonly Sample[], { tens }: LiveNode, limit: number): number {
+  const points = samples.map(({ t, usedMemory }) => ({ t, value: usedMemory }));
+  const level = (quarter: number): number => points[Math.round(((points.length - 1) * quarter) / 4)]?.value ?? NaN;
+  const growth = level(4) - level(0);
+  // An import, or a burst that has ended, leaves a quarter with next to none of the growth.
+  const isSteady = [1, 2, 3, 4].every((quarter) => level(quarter) - level(quarter - 1) > growth / 16);
+  const start = points[0]?.t ?? 0;
+  // A cache that refills levels off where it was before.
+  const before = tens.filter(({ t }) => t + 10_000 <= start).map(({ peakUsedMemory }) => peakUsedMemory ?? 0);
+  if (!isSteady || level(4) - Math.max(level(0), ...before) < limit * LEAST_GROWTH) return Infinity;
+  const left = secondsUntilFull(points, limit) ?? Infinity;
+  return left * 1000 <= REACH * ((points.at(-1)?.t ?? 0) - start) ? left : Infinity;
+}
+
+/** How long the keys that are being added live, on average, if nearly all of them have a TTL. */
+function lifetimeSeconds({ info, seconds }: LiveNode): number {
+  const added = (field: "keys" | "expiringKeys"): number => (seconds.at(-1)?.[field] ?? 0) - (seconds[0]?.[field] ?? 0);
+  if (added("keys") <= 0 || added("expiringKeys") < 0.9 * added("keys")) return Infinity;
+  return Math.max(0, ...info.family(/db(\d+)/).map(([, { avg_ttl: ms }]) => Number(ms) || 0)) / 1000 || Infinity;
+}
+
+/** The soonest that a trend of the last 15 minutes forecasts. */
+function secondsLeft(node: LiveNode, { limit }: MemoryUse): number {
+  const { seconds, tens } = node;
+  const trends = [seconds.slice(-20), seconds.slice(-60), seconds, tens.slice(-30), tens];
+  const left = Math.min(...trends.map((samples) => forecast(samples, node, limit)));
+  // A cold cache levels off when its keys begin to expire.
+  return lifetimeSeconds(node) < left ? Infinity : left;
 }
 
 export const memoryPressure: Rule = {
   kind: "memory-pressure",
   name: "Memory pressure",
   check: (seen, open) =>
-    eachNode(seen.nodes, "maxmemory_policy", (node) => {
+    eachNode(seen.nodes, ["maxmemory_policy", "maxmemory", "used_memory"], (node) => {
       const use = memoryUse(node);
       if (!use || use.policy?.startsWith("allkeys")) return undefined;
       const { memoryPressureShare, memoryFullWithinSeconds } = seen.thresholds;

@@ -11,7 +11,7 @@ export const noMaxmemory: Rule = {
   closeAfterMs: 0,
   input: ({ census }) => census,
   check: (seen) =>
-    eachNode(seen.nodes, "maxmemory", (node) => {
+    eachNode(seen.nodes, ["maxmemory"], (node) => {
       // A replica holds what its primary holds, whatever its own limit.
       const follows = node.role === "replica" && seen.nodes.some(({ role }) => role === "primary");
       if (node.info.number("maxmemory") !== 0 || follows) return undefined;

@@ -1,5 +1,5 @@
 import { formatCount, formatPercent, formatRate } from "@/lib/format/numbers";
-import { activeNamespaces, countsChart, loadsOf, NEEDS_TRAFFIC, newest } from "../judging/counters";
+import { activeNamespaces, countsChart, lackOfTraffic, loadsOf, newest } from "../judging/counters";
 import { aboutNamespace, clientOptions } from "../judging/evidence";
 import { judgedInSample } from "../judging/sample";
 import type { CountedNamespace, Observed } from "../observed";
@@ -64,7 +64,8 @@ export const penetration: Rule = {
   name: "Cache penetration",
   input: ({ counters }) => counters,
   check(seen, open) {
-    if (seen.counters.length === 0 && !seen.sample) return NEEDS_TRAFFIC;
+    const lack = lackOfTraffic(seen, "absent");
+    if (lack) return lack;
     const active = activeNamespaces(seen);
     // An application that counts its loads knows better than a sample.
     const exact = ({ subject }: Failure): boolean =>

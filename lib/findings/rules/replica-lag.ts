@@ -1,6 +1,6 @@
 import { formatDuration } from "@/lib/format/time";
 import type { LiveNode } from "../observed";
-import { easing, type Failure, type Open, type Rule } from "../rule";
+import { easing, lackOf, orLacking, type Failure, type Open, type Rule } from "../rule";
 
 function failure(address: string, lagMs: number | null): Failure {
   const behind = lagMs === null ? null : formatDuration(lagMs);
@@ -42,7 +42,9 @@ export const replicaLag: Rule = {
   closeAfterMs: 5000,
   check({ nodes, thresholds }, open) {
     const replicated = nodes.filter(({ role, info }) => role === "replica" || info.number("connected_slaves"));
-    if (replicated.length === 0) return { lacks: "a replica", closes: nodes.length > 0 };
-    return replicated.flatMap((node) => laggards(node, nodes, thresholds.replicaLagSeconds * 1000, open));
+    if (replicated.length === 0) return lackOf(nodes, "connected_slaves") ?? { lacks: "a replica", closes: true };
+    const failures = replicated.flatMap((node) => laggards(node, nodes, thresholds.replicaLagSeconds * 1000, open));
+    const hasPrimary = replicated.some(({ role }) => role === "primary");
+    return orLacking(failures, hasPrimary ? undefined : { lacks: "the primary, to compare with", closes: true });
   },
 };

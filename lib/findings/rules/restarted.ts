@@ -1,4 +1,4 @@
-import type { Rule } from "../rule";
+import { lackOf, orLacking, type Failure, type Rule } from "../rule";
 
 const SHOWN_FOR_MS = 15 * 60_000;
 
@@ -14,8 +14,8 @@ export const restarted: Rule = {
   name: "Restart or failover",
   closeAfterMs: 0,
   input: ({ events }) => events,
-  check: ({ events, now, name }) =>
-    events.flatMap(({ kind, at, label, subject }) => {
+  check({ events, nodes, now, name }) {
+    const failures = events.flatMap(({ kind, at, label, subject }): Failure | [] => {
       const advice = ADVICE[kind];
       if (!advice || now - at > SHOWN_FOR_MS) return [];
       return {
@@ -28,5 +28,7 @@ export const restarted: Rule = {
         links: [{ to: "nodes" }],
         advice,
       };
-    }),
+    });
+    return orLacking(failures, lackOf(nodes, "run_id") && lackOf(nodes, "uptime_in_seconds"));
+  },
 };

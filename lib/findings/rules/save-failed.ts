@@ -6,7 +6,7 @@ export const saveFailed: Rule = {
   name: "Save failed",
   closeAfterMs: 3000,
   check: ({ nodes }) =>
-    eachNode(nodes, "rdb_last_bgsave_status", (node) => {
+    eachNode(nodes, ["rdb_last_bgsave_status"], (node) => {
       const { address, info } = node;
       const [snapshot, log] = [info.text("rdb_last_bgsave_status"), info.text("aof_last_write_status")];
       // Whether a failed save blocks writes is a setting that we may not read. While it does, the server refuses PING too.

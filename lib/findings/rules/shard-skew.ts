@@ -2,13 +2,13 @@ import { formatBytes, formatCompact, formatCount, formatRate } from "@/lib/forma
 import { hotKeyItems } from "../judging/evidence";
 import { rateOf, secondsSince } from "../judging/levels";
 import { isLacking, type LiveNode, type Observed } from "../observed";
-import { easing, type Failure, type Item, type Rule } from "../rule";
+import { easing, lackOf, orLacking, type Failure, type Item, type Rule } from "../rule";
 
 interface Measure {
   what: string;
   of(node: LiveNode, now: number): number;
-  /** Below this difference, twice as much is still next to nothing. */
-  leastExcess: number;
+  /** On a quiet cluster, one health check or one worker's polling is twice the rest. */
+  least: number;
   format(value: number): string;
   metric: "usedMemoryBytes" | "opsPerSec";
   lists(seen: Observed, node: LiveNode): Record<string, Item[]>;
@@ -34,7 +34,7 @@ const MEASURES: Measure[] = [
   {
     what: "memory",
     of: ({ info }) => info.number("used_memory") ?? 0,
-    leastExcess: 4 * 2 ** 20,
+    least: 1,
     format: formatBytes,
     metric: "usedMemoryBytes",
     lists: heaviest,
@@ -44,7 +44,7 @@ const MEASURES: Measure[] = [
   {
     what: "commands",
     of: (node, now) => rateOf(secondsSince(node, now - 10_000), "commands"),
-    leastExcess: 200,
+    least: 100,
     format: formatRate,
     metric: "opsPerSec",
     lists: (seen, { address }) => ({ "Hot keys": hotKeyItems(seen, address) }),
@@ -59,7 +59,7 @@ export const shardSkew: Rule = {
   check(seen, open) {
     const shards = seen.nodes.filter(({ role, slots }) => role === "primary" && slots > 0);
     if (shards.length < 2) return { lacks: "a cluster of several shards" };
-    return MEASURES.flatMap(({ what, of, leastExcess, format, metric, lists, advice }) => {
+    const failures = MEASURES.flatMap(({ what, of, least, format, metric, lists, advice }) => {
       const values = shards.map((node) => of(node, seen.now));
       const sum = values.reduce((a, b) => a + b);
       return shards.flatMap((node, index): Failure | [] => {
@@ -67,7 +67,7 @@ export const shardSkew: Rule = {
         const mean = (sum - value) / (shards.length - 1);
         const identity = `${what} ${node.shard}`;
         const ease = easing(open(identity), 0.9);
-        if (value < mean * seen.thresholds.shardSkewFactor * ease || value - mean < leastExcess * ease) return [];
+        if (value < Math.max(least, mean * seen.thresholds.shardSkewFactor) * ease) return [];
         const share =
           value < 100 * mean ? `${formatCompact(value / mean)} times the other shards'` : "nearly all of the cluster's";
         return {
@@ -84,5 +84,6 @@ export const shardSkew: Rule = {
         };
       });
     });
+    return orLacking(failures, lackOf(shards, "used_memory", "total_commands_processed"));
   },
 };

@@ -2,8 +2,7 @@ import { formatDuration } from "@/lib/format/time";
 import type { Sample } from "@/lib/metrics/sample";
 import { timeSpent } from "../judging/evidence";
 import { heldLevel, historyBefore, median, NEEDS_HISTORY } from "../judging/levels";
-
-import { easing, type Failure, type Rule } from "../rule";
+import { easing, NEEDS_A_NODE, refusalOf, type Failure, type Rule } from "../rule";
 
 /** On a busy machine a few late replies in a row are chance. */
 const PINGS = 7;
@@ -17,6 +16,9 @@ export const slowResponses: Rule = {
   openAfterMs: 4000,
   check(seen, open) {
     const { nodes, thresholds, now } = seen;
+    if (nodes.length === 0) return NEEDS_A_NODE;
+    const refusal = refusalOf(nodes, "ping");
+    if (refusal) return { lacks: `answers to PING. ${refusal}`, closes: true };
     if (!nodes.some(({ seconds }) => seconds.length > 10)) return NEEDS_HISTORY;
     return nodes.flatMap((node): Failure | [] => {
       const { address } = node;

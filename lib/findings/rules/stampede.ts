@@ -1,5 +1,5 @@
 import { formatCount, formatPercent, formatRate } from "@/lib/format/numbers";
-import { countsChart, countsSince, loadsOf, NEEDS_TRAFFIC } from "../judging/counters";
+import { countsChart, countsSince, lackOfTraffic, loadsOf } from "../judging/counters";
 import { aboutNamespace, clientOptions } from "../judging/evidence";
 import type { CountedNamespace, Observed } from "../observed";
 import { easing, type Failure, type Open, type Rule } from "../rule";
@@ -65,7 +65,8 @@ export const stampede: Rule = {
   closeAfterMs: 15_000,
   input: ({ counters }) => counters,
   check: (seen, open) =>
-    seen.counters.length === 0 && !seen.sample
-      ? NEEDS_TRAFFIC
-      : [...seen.counters.flatMap((namespace) => counted(seen, namespace, open)), ...sampled(seen)],
+    lackOfTraffic(seen, "duplicate") ?? [
+      ...seen.counters.flatMap((namespace) => counted(seen, namespace, open)),
+      ...sampled(seen),
+    ],
 };

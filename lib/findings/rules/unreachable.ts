@@ -36,7 +36,7 @@ export const unreachable: Rule = {
   closeAfterMs: 4000,
   check: (seen, open) =>
     seen.outages.flatMap((outage): Failure | [] => {
-      const { address, reason, failedPolls, endedAt } = outage;
+      const { address, reason, failedPolls, isSpare, endedAt } = outage;
       const scope = { node: address };
       if (failedPolls < FAILED_POLLS && !open(address)) return [];
       if (endedAt !== null) {
@@ -44,16 +44,16 @@ export const unreachable: Rule = {
         return stall ? { ...stalled(address, stall), scope, hides: ["slow-responses"], supersedes: true } : [];
       }
       const downMs = seen.now - Math.min(outage.since, open(address)?.openedAt ?? Infinity);
+      const isLong = downMs >= seen.thresholds.unreachableCriticalSeconds * 1000;
       return {
-        severity: downMs >= seen.thresholds.unreachableCriticalSeconds * 1000 ? "critical" : "warning",
+        severity: isLong && !isSpare ? "critical" : "warning",
         subject: address,
         scope,
         hides: ["slow-responses"],
         title: reason,
         facts: { "No answer for": formatDuration(downMs) },
         links: [{ to: "nodes" }],
-        advice:
-          "Check that the server runs, and that the address, the password and the network are as they were. If applications cannot reach it either, every read is going to the origin.",
+        advice: `Check that the server runs, and that the address, the password and the network are as they were. ${isSpare ? "It is not a primary now, so the cache works, with one copy fewer to fail over to." : "If applications cannot reach it either, every read is going to the origin."}`,
       };
     }),
 };

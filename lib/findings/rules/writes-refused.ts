@@ -11,7 +11,7 @@ export const writesRefused: Rule = {
   name: "Writes refused",
   closeAfterMs: 5000,
   check: (seen, open) =>
-    eachNode(seen.nodes, "maxmemory", (node) => {
+    eachNode(seen.nodes, ["maxmemory", "used_memory", "maxmemory_policy"], (node) => {
       const use = memoryUse(node);
       if (!use) return undefined;
       const refused = sumOf(secondsSince(node, seen.now - 10_000), "oomErrors");
