@@ -2,7 +2,7 @@ import type { Info } from "@/lib/redis/info";
 import type { ByteString } from "@/lib/redis/key-text";
 import { clientNameText, isOwnClient, splitAddress } from "./client-identity";
 import { replyRoom } from "./reply-room";
-import { addTo, type Tally } from "./tallies";
+import { addTo, type Tally } from "./tally";
 
 const MAX_GROUPS = 20;
 /** A group with this fraction of all connections keeps its name and host, however many others there are. */

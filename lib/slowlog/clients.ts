@@ -11,12 +11,15 @@ import { asBytes } from "@/lib/redis/reply";
 import { defineDocument } from "@/lib/store/document";
 import { HOUR_MS } from "@/lib/store/table";
 import { fewGroups, listingRisk, parseClientList, splitGroup, type ClientList } from "./client-list";
-import { addTo, readCounts, readPeaks, saveTally, type Tally } from "./tallies";
+import { readCounts, readPeakConnections, saveTally } from "./tallies";
+import { addTo, type Tally } from "./tally";
 
 /** The pause between lists grows with their length, so that they take a steady, tiny share of the server's time. */
 const USUAL_PAUSE = { leastMs: 20_000, msPerClient: 30 };
 const PAUSE_AFTER_A_JUMP = { leastMs: 2000, msPerClient: 3 };
 const JUMP = 0.2;
+/** Over months, pods and their addresses come and go by the thousand. */
+const MAX_LISTED = 200;
 /** Among the counts of commands, the entry for the time that they cover and the number of lists, each a mean over nodes. */
 const COVERAGE = "";
 
@@ -71,10 +74,9 @@ function summed(lists: readonly (Listing | undefined)[], index: number): Tally {
   return new Map(picked.filter(([, [number]]) => number !== 0));
 }
 
-/** The latest list's clients on one node or all, the most connections first, without the store. */
-export function currentClients(watch: Watch, node?: RedisNode): Omit<ClientGroup, "commandsPerSec">[] {
-  const lists = (node ? [node] : watch.redis.nodes).map((it) => listings(it).last);
-  return [...summed(lists, 0)]
+/** The latest list's clients on a node, the most connections first, without the store. */
+export function currentClients(node: RedisNode): Omit<ClientGroup, "commandsPerSec">[] {
+  return [...summed([listings(node).last], 0)]
     .map(([group, [connections = 0]]) => ({ ...splitGroup(group), connections }))
     .sort((a, b) => b.connections - a.connections);
 }
@@ -84,7 +86,7 @@ export async function readClients(
   source: Source,
   range: Range,
 ): Promise<{ clients: ClientGroup[]; problem: string | null }> {
-  const peaks = await readPeaks(source, "connections", range);
+  const peaks = await readPeakConnections(source, range);
   const { tally, seconds: watched } = await readCounts(source, "clientCommands", range);
   const [ms = 0, lists = 1] = tally.get(COVERAGE) ?? [];
   tally.delete(COVERAGE);
@@ -96,7 +98,7 @@ export async function readClients(
     commandsPerSec: tally.size > 0 && seconds > 0 ? (tally.get(group)?.[0] ?? 0) / seconds : null,
   }));
   return {
-    clients: clients.sort((a, b) => b.connections - a.connections),
+    clients: clients.sort((a, b) => b.connections - a.connections).slice(0, MAX_LISTED),
     problem: (await problemDocument.read(source.services.db, source.target.id)) ?? null,
   };
 }

@@ -6,6 +6,7 @@ import { collectSlowlog } from "./collector";
 import { collectCommands, readCommands } from "./commands";
 import { readSlowEntries } from "./entries";
 import { readSlowSummary } from "./summary";
+import { rollUpDays } from "./tallies";
 
 const handlers: Handlers<typeof slowlogApi> = {
   async "GET /targets/:target/slowlog"({ services, target, query }) {
@@ -24,5 +25,6 @@ export const slowlogFeature: Feature = {
     collectSlowlog(watch);
     collectCommands(watch);
     collectClients(watch);
+    rollUpDays(watch);
   },
 };

@@ -87,7 +87,7 @@ export class Observer {
       nodes: redis.nodes.flatMap((node) => {
         const described = describeNode(node);
         const { seconds, tens } = live.node(node);
-        const [commands, clients] = [this.commands.get(node) ?? null, () => currentClients(watch, node)];
+        const [commands, clients] = [this.commands.get(node) ?? null, () => currentClients(node)];
         return described ? { ...described, seconds, tens, commands, clients } : [];
       }),
       outages: this.outages,

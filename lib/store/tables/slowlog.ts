@@ -28,6 +28,7 @@ export const slowlogTables = {
   /**
    * `body` is a JSON list of `[name, ...numbers]`, with every command or client. Such rows are large, so `step` only
    * says how long one is kept, and it covers more time than a sample of that step: see `SECONDS` in lib/slowlog.
+   * A `kind` that ends in `/day` sums a day of the hourly rows.
    */
   tallies: {
     columns: { target: "text", step: "int", kind: "text", t: "int", body: "text" },
