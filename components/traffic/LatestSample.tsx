@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { useApi } from "@/components/data/useApi";
-import { NamespaceLink } from "@/components/keys/keyColumns";
+import { NamespaceLink } from "@/components/census/NamespaceLink";
 import type { Column } from "@/components/ui/columns";
 import { DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
@@ -32,7 +32,7 @@ function columnsFor({ ms }: TrafficSample): Column<Row>[] {
       id: "name",
       header: "Namespace",
       sort: ({ name }) => name,
-      cell: ({ name, db }) => <NamespaceLink namespace={name} db={db} />,
+      cell: ({ name, db }) => <NamespaceLink name={name} db={db} />,
     },
     figure("reads", "Reads", ({ reads }) => rate(reads), formatRate),
     figure("writes", "Writes", ({ writes }) => rate(writes), formatRate, "sm"),

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { NamespaceLink } from "@/components/keys/keyColumns";
+import { NamespaceLink } from "@/components/census/NamespaceLink";
 import { useOpenKey } from "@/components/census/useOpenKey";
 import { Badge } from "@/components/ui/Badge";
 import type { Column } from "@/components/ui/columns";
@@ -66,7 +66,7 @@ export function hotKeyColumns(keys: readonly HotKey[], past: boolean): Column<Ho
       grow: true,
       hideBelow: "lg",
       sort: ({ namespace }) => namespace,
-      cell: ({ namespace, db }) => <NamespaceLink namespace={namespace} db={db ?? 0} />,
+      cell: ({ namespace, db }) => <NamespaceLink muted name={namespace} db={db ?? 0} />,
     },
     varies("db") && { id: "db", header: "DB", align: "right", hideBelow: "md", cell: ({ db }) => formatCount(db) },
     varies("node") && {
