@@ -4,7 +4,7 @@ import type { Watch } from "@/lib/feature/services";
 import { readCensus } from "@/lib/keyspace/stored";
 import { readFigures } from "@/lib/metrics/history";
 import { readNamespaces } from "@/lib/traffic/namespaces";
-import type { Scope } from "./scope";
+import type { Scope } from "./keys";
 import { readVersions } from "./versions/records";
 
 /** From this many extra loads a second, an origin is better off with a ramp. */

@@ -1,12 +1,11 @@
 import type { invalidationApi } from "@/lib/api/invalidation";
-import type { Job } from "@/lib/api/jobs";
 import type { Feature, Handlers } from "@/lib/feature/feature";
 import { startJob } from "@/lib/jobs/queue";
-import { readJob } from "@/lib/jobs/records";
 import { deliverWebhooks } from "./announce";
 import { readCacheMarks, setCacheMark } from "./cache-marks";
 import { rulesFor } from "./guard";
 import { deleteKeyJob, invalidationJob } from "./invalidate";
+import { readPastActions } from "./past";
 import { previewJob } from "./preview";
 import { protectedNamespaces } from "./protected-namespaces";
 import { checkAuthority, checkRequest } from "./request";
@@ -30,24 +29,7 @@ const handlers: Handlers<Omit<typeof invalidationApi, "GET /deliveries">> = {
 
   "POST /targets/:target/bumps": (call) => startJob(call, bumpJob, call.body, call.body.reason),
 
-  async "GET /targets/:target/invalidations"({ services, target, query }) {
-    const events = await services.db
-      .selectFrom("events")
-      .select(["at", "jobId"])
-      .where("target", "=", target.id)
-      .where("subject", "=", query.namespace)
-      .where("kind", "in", ["invalidation", "bump"])
-      .orderBy("at", "desc")
-      .limit(query.limit)
-      .execute();
-    const invalidations = new Map<string, { at: number; job: Job }>();
-    for (const { at, jobId } of events) {
-      const job = await readJob(services.db, jobId ?? "");
-      const db = (job?.result as { db?: number } | null | undefined)?.db;
-      if (job && (query.db ?? db) === db) invalidations.set(job.id, { at, job });
-    }
-    return { invalidations: [...invalidations.values()] };
-  },
+  "GET /targets/:target/invalidations": async (call) => ({ invalidations: await readPastActions(call, call.query) }),
 
   "GET /targets/:target/versions": async ({ services, target }) => ({
     versions: await readVersions(services.db, target.id),

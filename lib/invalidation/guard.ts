@@ -16,7 +16,7 @@ import {
   VERSION_RULE,
   type NameRule,
 } from "./protection";
-import type { Scope } from "./scope";
+import type { Scope } from "./keys";
 import { readVersions } from "./versions/records";
 
 const [GONE, NO_TTL] = [-2, -1];

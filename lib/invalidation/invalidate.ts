@@ -12,9 +12,10 @@ import { Counts } from "./counts";
 import { Deleter } from "./delete";
 import { fadeKeys } from "./fade";
 import { Guard, type Verdicts } from "./guard";
+import type { Scope } from "./keys";
 import { NO_TTL_RULE } from "./protection";
 import { DEFAULT_FADE_SECONDS, describeInvalidation, ACTION_DUTY, shownRequest } from "./request";
-import { assertKnown, resolveScope, type Scope } from "./scope";
+import { assertKnown, resolveScope } from "./scope";
 import { sweep } from "./sweep";
 
 /** Stored before the first key changes. A resumed job scans from the start, since its cursors may be void. */
@@ -57,7 +58,7 @@ class Invalidation {
       await run.save({ db: scope.db, affected: 0, marked: false });
     }
     // The first message keeps loads in flight from storing an old value behind our cursor.
-    await publish(run.watch, scope.db, scope.match);
+    await publish(run.watch, scope.db, scope.pattern);
     try {
       await this.pass(0, secondPassSeconds === undefined ? 1 : 0.5);
       if (secondPassSeconds !== undefined) {
@@ -67,7 +68,7 @@ class Invalidation {
         await this.pass(0.5, 0.5);
       }
     } finally {
-      this.publishError = await publish(run.watch, scope.db, scope.match);
+      this.publishError = await publish(run.watch, scope.db, scope.pattern);
       this.report();
       hurryCensus(run.watch);
     }
@@ -152,16 +153,17 @@ async function invalidate(run: Run): Promise<InvalidationResult> {
   const { watch, checkpoint } = run;
   const params = { ...run.params, db: checkpoint?.db ?? run.params.db };
   const scope = await resolveScope(run, params);
-  if (!scope && !checkpoint) await assertKnown(run, params.namespace ?? "", params.db);
   const result = scope
     ? await new Invalidation(run, scope, await Guard.for(watch, scope, params)).perform()
     : { db: params.db ?? watch.redis.url.db ?? 0, affected: checkpoint?.affected ?? 0, protected: 0, protections: [] };
+  const empty = !scope || scope.empty;
+  if (empty && !checkpoint?.marked) await assertKnown(run, run.params);
   if (result.affected === 0 && result.protected > 0 && !checkpoint?.marked) throw allProtected(result);
   await callWebhooks(run, {
     type: params.mode,
     db: result.db,
     namespace: params.namespace ?? null,
-    pattern: scope && maskKey(scope.match),
+    pattern: empty ? null : maskKey(scope.pattern),
     affected: result.affected,
     fadeSeconds: params.mode === "fade" ? (params.fadeSeconds ?? DEFAULT_FADE_SECONDS) : undefined,
   });

@@ -2,11 +2,12 @@ import type { InvalidationParams, PreviewResult } from "@/lib/api/invalidation";
 import type { JobKind, JobRun } from "@/lib/feature/job";
 import { readCensus } from "@/lib/keyspace/stored";
 import { Batch } from "@/lib/redis/bulk";
+import { adviser } from "./advice";
 import { addSample, Counts } from "./counts";
 import { Guard } from "./guard";
-import { adviser } from "./advice";
+import type { Scope } from "./keys";
 import { describeKeys, ACTION_DUTY, shownRequest } from "./request";
-import { resolveScope, type Scope } from "./scope";
+import { resolveScope } from "./scope";
 import { sweep } from "./sweep";
 
 const SAMPLES = 8;
@@ -111,11 +112,8 @@ export const previewJob: JobKind<InvalidationParams, PreviewResult> = {
   shown: shownRequest,
   async run(run) {
     const { watch, params } = run;
-    // The first census may still be running, with a better estimate every second.
-    const estimate = (): void => watch.lifetime.spawn("preview", () => reportRows(run));
     await reportRows(run);
-    const timer = params.namespace === undefined ? undefined : setInterval(estimate, 300);
-    const scope = await resolveScope(run, params).finally(() => clearInterval(timer));
+    const scope = await resolveScope(run, params);
     return scope ? count(run, scope) : nothingIn(params.db ?? watch.redis.url.db ?? 0);
   },
 };

@@ -16,14 +16,17 @@ export const DEFAULT_FADE_SECONDS = 60;
 const MAX_STARS = 16;
 const MAX_SHOWN = 200;
 
-/** Typed text as it may be shown and stored. PostgreSQL takes no NUL. */
-export function printable(typed: string): string {
-  const text = maskKey(typed).replace(/\p{Cc}/gu, (control) => keyText(utf8Bytes(control)));
+/** A namespace's name as it may be shown and stored. PostgreSQL takes no NUL. */
+export function shownName(typed: string): string {
+  const text = typed.replace(/\p{Cc}/gu, (control) => keyText(utf8Bytes(control)));
   return text.length > MAX_SHOWN ? `${text.slice(0, MAX_SHOWN)}…` : text;
 }
 
+/** The same for a key or a pattern, which may hold a session's id. */
+export const printable = (typed: string): string => shownName(maskKey(typed));
+
 export function subjectOf({ pattern, namespace, key }: InvalidationParams): string {
-  return namespace?.slice(0, MAX_SHOWN) ?? (printable(pattern ?? key ?? "") || "(empty name)");
+  return namespace === undefined ? printable(pattern ?? key ?? "") || "(empty name)" : shownName(namespace);
 }
 
 export function describeKeys(params: InvalidationParams): string {

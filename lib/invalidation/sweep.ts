@@ -3,21 +3,12 @@ import { Walk } from "@/lib/keyspace/walk";
 import { BulkPipe } from "@/lib/redis/bulk";
 import { RedisFault } from "@/lib/redis/fault";
 import { toBuffer, type ByteString } from "@/lib/redis/key-text";
+import type { Keys, Survey } from "./keys";
 import { patienceMs, patiently, type Run } from "./patience";
 
 /** How often the keys are gone over, at most, while some are met on their way between shards. */
 const MAX_WALKS = 4;
 const STALL_MS = 2000;
-
-export interface Keys {
-  db: number;
-  /** A pattern that matches them all. */
-  match: string;
-  /** If given, which of the matches are meant. */
-  includes?(key: ByteString): boolean;
-  /** The one key, where there is no wildcard and so no need to scan. */
-  only: ByteString | null;
-}
 
 export interface Visitor {
   purpose: string;
@@ -63,9 +54,7 @@ function noteStalls({ watch, report }: Run): { advance(): void; stop(): void } {
   return { advance, stop: () => (advance(), clearInterval(timer)) };
 }
 
-/** Visits the keys on every primary. It returns only if all were covered. */
-export async function sweep(run: Run, { db, match, includes, only }: Keys, visitor: Visitor): Promise<void> {
-  if (only !== null) return visitOne(run, db, only, visitor);
+async function scan(run: Run, { db, match, includes }: Keys, visitor: Visitor, survey?: Survey): Promise<void> {
   const stalls = noteStalls(run);
   try {
     for (let walks = 0; walks < MAX_WALKS; walks++) {
@@ -78,7 +67,7 @@ export async function sweep(run: Run, { db, match, includes, only }: Keys, visit
         signal: run.signal,
         patienceMs: patienceMs(run.watch),
         async onPage({ keys, pipe, lane }) {
-          const meant = includes ? keys.filter((key) => includes(key)) : keys;
+          const meant = survey?.take(keys) ?? (includes ? keys.filter((key) => includes(key)) : keys);
           if (meant.length > 0 && (await visitor.onKeys(meant, pipe, lane))) withStrays.add(lane);
           stalls.advance();
           visitor.onProgress?.(walk.progress);
@@ -95,6 +84,16 @@ export async function sweep(run: Run, { db, match, includes, only }: Keys, visit
     "unavailable",
     "Slots are still moving between shards, so some keys may have been missed. Run this again once they have settled.",
   );
+}
+
+/** Visits the keys on every primary. It returns only if all were covered. */
+export async function sweep(run: Run, keys: Keys, visitor: Visitor): Promise<void> {
+  if (keys.only !== null) return visitOne(run, keys.db, keys.only, visitor);
+  const survey = keys.survey?.();
+  await scan(run, keys, visitor, survey);
+  const more = survey?.finish();
+  if (!more) return;
+  await scan(run, more.rest, { ...visitor, onProgress: (part) => visitor.onProgress?.(1 - more.share * (1 - part)) });
 }
 
 /** Whether any of the keys exists. It stops at the first. */

@@ -163,7 +163,7 @@ describe("which keys", () => {
     expect(await names(redis.client)).toEqual(others.sort());
   });
 
-  it("takes a census for a namespace that is newer than the last, and refuses one that never had keys", async () => {
+  it("clears a namespace that is newer than the last census, and refuses one that never had keys", async () => {
     await census();
     await cache(redis.client, numbered("fresh:item:", 40));
     expect((await invalidate({ namespace: "fresh:item" })).result.affected).toBe(40);

@@ -12,6 +12,7 @@ import type { RedisNode } from "@/lib/redis/node";
 import { asBytes, asList, asText } from "@/lib/redis/reply";
 import { callWebhooks, publish } from "../announce";
 import { patiently } from "../patience";
+import { shownName } from "../request";
 import { afterReading, ASSUMED_VERSION, openBook, unread, type VersionKey } from "./book";
 import { entriesOf, versionsInRows, type Entries } from "./entries";
 import { locateVersionKey, readVersionKey } from "./locate";
@@ -89,7 +90,7 @@ async function raise(run: Run, place: VersionKey): Promise<Plan> {
 }
 
 const describe = ({ namespace, db, repair }: BumpRequest): string =>
-  `${repair ? "Repair the version of" : "Bump"} ${namespace}${db ? ` in database ${db}` : ""}`;
+  `${repair ? "Repair the version of" : "Bump"} ${shownName(namespace)}${db ? ` in database ${db}` : ""}`;
 
 async function bump(run: Run): Promise<BumpResult> {
   const { id, watch, params } = run;

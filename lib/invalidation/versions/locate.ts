@@ -1,15 +1,15 @@
 import type { BumpRequest } from "@/lib/api/invalidation";
-import type { Census } from "@/lib/api/keyspace";
+import type { NamespaceRow } from "@/lib/api/keyspace";
 import { Problem } from "@/lib/errors/problem";
+import { censusNow } from "@/lib/keyspace/collector";
 import { readCensus } from "@/lib/keyspace/stored";
 import { versionKeysFor } from "@/lib/keyspace/versions";
 import { isFault } from "@/lib/redis/fault";
 import { keyBuffer } from "@/lib/redis/key-text";
 import { asText, type Reply } from "@/lib/redis/reply";
-import { censusWith } from "../census";
 import { chooseDatabase } from "../database";
 import { patiently, type Run } from "../patience";
-import { ACTION_DUTY } from "../request";
+import { ACTION_DUTY, shownName } from "../request";
 import { ASSUMED_VERSION, openBook, parseVersion, type VersionKey } from "./book";
 import { declaredKeys } from "./entries";
 
@@ -40,12 +40,14 @@ function conventionalKeys(name: string): string[] {
     .flatMap((pattern) => versionKeysFor(`${pattern}:*`).slice(0, 1));
 }
 
-/** The version keys of a namespace that have been seen, by the watcher or by a census. */
-async function seenKeys({ watch }: Run, census: Census | null, namespace: string): Promise<VersionKey[]> {
-  const paired = (census?.namespaces ?? []).flatMap(({ name, db, versionKey }) =>
-    name === namespace && versionKey !== null ? [{ db, key: versionKey, namespace }] : [],
+const rowsNamed = async ({ watch }: Run, namespace: string): Promise<NamespaceRow[]> =>
+  (await readCensus(watch))?.namespaces.filter(({ name }) => name === namespace) ?? [];
+
+/** The version keys of a namespace that have been seen, by the watcher or by the census that `rows` are from. */
+async function seenKeys({ watch }: Run, namespace: string, rows: NamespaceRow[]): Promise<VersionKey[]> {
+  const paired = rows.flatMap(({ db, versionKey }) =>
+    versionKey === null ? [] : [{ db, key: versionKey, namespace }],
   );
-  const rows = census?.namespaces.filter(({ name }) => name === namespace) ?? [];
   // A key that has vanished is paired with no row any more.
   const watched = (await openBook(watch)).all.filter(
     ({ db, key, namespace: name }) =>
@@ -54,39 +56,56 @@ async function seenKeys({ watch }: Run, census: Census | null, namespace: string
   return [...paired, ...watched.sort((a, b) => b.key.length - a.key.length)];
 }
 
-/** Looks for a version key that is newer than the census. */
-async function existingKeys(run: Run, namespace: string, dbs: number[]): Promise<VersionKey[]> {
+/** Looks for the version keys that are newer than the census, in one database or in all. */
+async function existingKeys(
+  { watch }: Run,
+  namespace: string,
+  rows: NamespaceRow[],
+  db?: number,
+): Promise<VersionKey[]> {
+  const { redis } = watch;
+  if (db === undefined) await redis.layout();
+  const places = (db === undefined ? redis.databases : [db]).flatMap((db) => {
+    const declared = declaredKeys(watch, db).find((it) => it.namespace === namespace);
+    const versioned = rows.find((row) => row.db === db && row.version !== null);
+    const keys = declared
+      ? [declared.key]
+      : versioned
+        ? versionKeysFor(versioned.pattern)
+        : conventionalKeys(namespace);
+    return keys.map((key) => ({ db, key, namespace }));
+  });
   const found: VersionKey[] = [];
-  for (const db of dbs) {
-    const declared = declaredKeys(run.watch, db).find((it) => it.namespace === namespace);
-    for (const key of declared ? [declared.key] : conventionalKeys(namespace)) {
-      const name = keyBuffer(key);
-      const ttl = await run.watch.redis
-        .call(db, name, ["PTTL", name])
-        .catch((error: unknown) => (isFault(error, "forbidden-key") ? -2 : Promise.reject(error)));
-      if (ttl !== -2) found.push({ db, key, namespace });
-    }
+  for (const place of places) {
+    const name = keyBuffer(place.key);
+    const ttl = await redis
+      .call(place.db, name, ["PTTL", name])
+      .catch((error: unknown) => (isFault(error, "forbidden-key") ? -2 : Promise.reject(error)));
+    if (ttl !== -2) found.push(place);
   }
   return found;
 }
 
-/** The key that a bump must set. It needs no census if the key exists or has been seen. */
+/** The version keys of a namespace that exist or ever did, likeliest first. */
+async function knownKeys(run: Run, namespace: string, rows: NamespaceRow[], db?: number): Promise<VersionKey[]> {
+  const seen = (await seenKeys(run, namespace, rows)).filter((place) => place.db === (db ?? place.db));
+  return seen.length > 0 ? seen : patiently(run, () => existingKeys(run, namespace, rows, db));
+}
+
+/** The key that a bump must set. It takes a census only for a name that has neither a version key nor a row. */
 export async function locateVersionKey(run: Run, { namespace, db, force }: BumpRequest): Promise<VersionKey> {
-  const { redis } = run.watch;
-  const wanted = (place: { db: number }): boolean => place.db === (db ?? place.db);
-  let census = await readCensus(run.watch);
-  let known = (await seenKeys(run, census, namespace)).filter(wanted);
-  if (known.length === 0)
-    known = await patiently(run, async () => {
-      if (db === undefined) await redis.layout();
-      return existingKeys(run, namespace, db === undefined ? redis.databases : [db]);
-    });
-  if (known.length === 0) {
-    ({ census } = await censusWith(run, namespace, db, ACTION_DUTY.gentle));
-    known = (await seenKeys(run, census, namespace)).filter(wanted);
+  const { watch, signal } = run;
+  const { redis } = watch;
+  let rows = await rowsNamed(run, namespace);
+  let known = await knownKeys(run, namespace, rows, db);
+  if (known.length === 0 && !rows.some((row) => row.db === (db ?? row.db))) {
+    run.report({ note: `Taking a census, since neither keys nor a version key of ${shownName(namespace)} are known.` });
+    await censusNow(watch, { signal, duty: ACTION_DUTY.gentle, fresh: true });
+    run.report({ note: null });
+    rows = await rowsNamed(run, namespace);
+    known = await knownKeys(run, namespace, rows, db);
   }
 
-  const rows = census?.namespaces.filter((row) => row.name === namespace) ?? [];
   const chosen = db ?? chooseDatabase(redis, [...new Set([...known, ...rows].map((it) => it.db))], namespace);
   const declared = declaredKeys(run.watch, chosen).find((it) => it.namespace === namespace);
   const seen = declared ?? known.find((it) => it.db === chosen);
@@ -100,19 +119,19 @@ export async function locateVersionKey(run: Run, { namespace, db, force }: BumpR
       : conventionalKeys(namespace);
   if (key === undefined)
     throw new Problem("refused", `${namespace} does not follow the version convention. Declare its versionKey.`);
-  if (!force)
-    throw new Problem(
-      "refused",
-      `No version key was ever seen or declared for ${namespace}, so the application may not read one. To set ${key} all the same, use force.`,
-    );
+  if (!force) {
+    const cause =
+      rows.length === 0
+        ? `No namespace is named ${shownName(namespace)}, and no version key was ever seen or declared for it. Check the name on the Namespaces page`
+        : `No version key was ever seen or declared for ${shownName(namespace)}, so the application may not read one. Fade or delete its keys`;
+    throw new Problem("refused", `${cause}, or use force to set ${key} all the same.`);
+  }
   return { db: chosen, key, namespace };
 }
 
 /** The version that the application reads now. It refuses where that is in doubt, since old versions hang on it. */
-export async function currentVersion(run: Run, census: Census, db: number, namespace: string): Promise<number> {
-  const place =
-    (await seenKeys(run, census, namespace)).find((it) => it.db === db) ??
-    (await patiently(run, () => existingKeys(run, namespace, [db])))[0];
+export async function currentVersion(run: Run, db: number, namespace: string): Promise<number> {
+  const [place] = await knownKeys(run, namespace, await rowsNamed(run, namespace), db);
   if (!place)
     throw new Problem("refused", `${namespace} has no version key, so nothing shows which of its versions are old.`);
   const value = await patiently(run, () =>
