@@ -11,9 +11,17 @@ const JITTER = 0.15;
 const USUAL_MS_PER_KEY = 0.0007;
 /** A late reply may be our own stall. The fewest keys at this interval cost a struggling server next to nothing. */
 const MAX_REST_MS = 250;
+/** From this round trip on, waiting for each batch in turn would leave much of the share unused. */
+const DISTANT_MS = 5;
 const PING_EVERY_MS = 2000;
 /** Waking the server costs it a little that no timing of ours can see. */
 const HEADROOM = 0.8;
+
+interface Trip {
+  from: number;
+  to: number;
+  batches: number;
+}
 
 /**
  * Keeps work on one connection to a share of the server's thread. The server's time is taken to be all of a batch's
@@ -24,7 +32,8 @@ export class Pacer {
   keyBytes = 0;
   private roundTripMs = Infinity;
   private pingedAt = -Infinity;
-  private timings: number[] = [];
+  /** The stretches of this step in which batches were under way. Batches that overlap make one. */
+  private trips: Trip[] = [];
   /** Of the latest steps. The least is the truth, as noise only adds. */
   private msPerKey: number[] = [];
   private owedMs = 0;
@@ -36,7 +45,11 @@ export class Pacer {
   ) {
     pipe.onTiming = (milliseconds) => {
       this.roundTripMs = Math.min(this.roundTripMs, milliseconds);
-      if (duty < 1) this.timings.push(milliseconds);
+      if (duty >= 1) return;
+      const to = performance.now();
+      const last = this.trips.at(-1);
+      if (last && to - milliseconds < last.to - this.roundTripMs / 2) [last.to, last.batches] = [to, last.batches + 1];
+      else this.trips.push({ from: to - milliseconds, to, batches: 1 });
     };
   }
 
@@ -50,10 +63,17 @@ export class Pacer {
     return this.duty >= 1;
   }
 
+  /** Whether the next SCAN should travel with the work on this one's keys. */
+  get overlaps(): boolean {
+    return this.flatOut || this.roundTripMs >= DISTANT_MS;
+  }
+
   /** How many keys the next step should take. Flat out, enough to keep a distant server busy for a round trip. */
   get keys(): number {
     const batchMs = Math.min(BATCH_MS.most, Math.max(BATCH_MS.least, this.roundTripMs));
-    const paced = Math.min(KEYS.most, batchMs / Math.min(...this.msPerKey));
+    // A server serves other clients between a SCAN and the batch that travels with it, so each may take that long.
+    const stepMs = this.overlaps ? batchMs * 2 : batchMs;
+    const paced = Math.min(KEYS.most, stepMs / Math.min(...this.msPerKey));
     const wanted = this.flatOut ? Math.min(KEYS.mostFlatOut, Math.max(KEYS.flatOut, this.roundTripMs * 1000)) : paced;
     return Math.ceil(Math.min(Math.max(batchMs * LEAST_KEYS_PER_MS, wanted), MAX_BATCH_BYTES / this.keyBytes));
   }
@@ -66,9 +86,9 @@ export class Pacer {
   /** Call after each step, with how many keys it took. */
   async rest(keys: number, signal?: AbortSignal): Promise<void> {
     if (this.flatOut) return;
-    const busy = this.timings.map((milliseconds) => this.serverTime(milliseconds, keys));
-    const travelMs = this.timings.length * this.roundTripMs;
-    this.timings = [];
+    const busy = this.trips.map((trip) => this.serverTime(trip, keys));
+    const travelMs = this.trips.length * this.roundTripMs;
+    this.trips = [];
     this.msPerKey = [...this.msPerKey.slice(-15), Math.max(0, ...busy) / keys];
     const earnedMs = busy.reduce((sum, milliseconds) => sum + milliseconds, 0) * (1 / (this.duty * HEADROOM) - 1);
     // The server has already rested while our batches travelled.
@@ -82,15 +102,18 @@ export class Pacer {
   }
 
   /** A long way varies by more than a batch takes, so a delay within that is put down to the network. */
-  private serverTime(milliseconds: number, keys: number): number {
-    const beyondTravel = milliseconds - this.roundTripMs;
-    return Math.max(beyondTravel - this.roundTripMs * JITTER, Math.min(beyondTravel, keys * USUAL_MS_PER_KEY));
+  private serverTime({ from, to, batches }: Trip, keys: number): number {
+    const beyondTravel = to - from - this.roundTripMs;
+    return Math.max(
+      beyondTravel - this.roundTripMs * JITTER,
+      Math.min(beyondTravel, keys * batches * USUAL_MS_PER_KEY),
+    );
   }
 
   /** A refusal takes as long as an answer, so any reply will do. */
   private async ping(): Promise<void> {
     await this.pipe.send(new Batch().add(["PING"]));
     this.pingedAt = performance.now();
-    this.timings = [];
+    this.trips = [];
   }
 }

@@ -109,14 +109,13 @@ export class Pass {
   private async scan(lane: Lane, pipe: BulkPipe, pacer: Pacer, pages: number, signal: AbortSignal): Promise<void> {
     const { match, onPage, keysInHand = KEYS_IN_HAND } = this.options;
     const filter = match === undefined ? [] : ["MATCH", matchBytes(match)];
-    const request = async (): Promise<{ keys: ByteString[]; count: number }> => {
+    const request = async (): Promise<{ keys: ByteString[]; count: number; cursor: string }> => {
       const count = pacer.keys;
       const reply = await pipe.call(["SCAN", lane.cursor, ...filter, "COUNT", count]);
       const [cursor, keys] = Array.isArray(reply) ? reply : [];
       if (cursor == null || typeof cursor === "object" || !Array.isArray(keys))
         throw new RedisFault("failed", `${this.node.address} gave SCAN a reply that is not a page of keys.`);
-      lane.cursor = String(cursor);
-      return { keys: keys as ByteString[], count };
+      return { keys: keys as ByteString[], count, cursor: String(cursor) };
     };
 
     const inHand: Promise<void>[] = [];
@@ -124,11 +123,13 @@ export class Pass {
     try {
       for (let more = true; more;) {
         signal.throwIfAborted();
-        const { keys, count } = await (ahead ?? request());
+        const { keys, count, cursor } = await (ahead ?? request());
+        // Only now, so that a scan which stops and goes on later does not skip the page that was on its way.
+        lane.cursor = cursor;
         lane.looked += match === undefined ? keys.length : count;
         if (keys[0] !== undefined) pacer.noteKeyBytes(keys[0].length);
         more = lane.cursor !== "0" && --pages > 0;
-        ahead = more && pacer.flatOut ? heard(request()) : undefined;
+        ahead = more && pacer.overlaps ? heard(request()) : undefined;
         inHand.push(heard(Promise.resolve(onPage({ keys, db: lane.db, pipe, lane }))));
         const mostPages = pacer.flatOut ? Math.max(2, keysInHand / count / Math.max(1, pacer.keyBytes / 100)) : 0;
         while (inHand.length > mostPages) await inHand.shift();

@@ -1,10 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { loadKeyspace, reference } from "@/bench/keyspaces";
 import { keyspaceSchema, type Keyspace } from "@/lib/api/keyspace";
+import { Classifier } from "@/lib/keyspace/classifier";
 import { censusNow } from "@/lib/keyspace/collector";
+import { searchKeys } from "@/lib/keyspace/keys/search";
 import { readUsedNames } from "@/lib/keyspace/stored";
 import { keyText } from "@/lib/redis/key-text";
+import { RedisTarget } from "@/lib/redis/target";
 import { startCachescope, type TestCachescope } from "../support/cachescope";
+import { farAway } from "../support/far-away";
 import { startRedis, type TestRedis } from "../support/redis";
 
 const ODD_KEYS = [
@@ -223,6 +227,21 @@ describe("single keys", () => {
     expect(await search("shop:warm:1???")).toHaveLength(1000);
     expect(await search("a\\x9b")).toEqual(["a\\x9b"]);
     expect((await scope.request("POST", "T/keys/search", { pattern: "*", cursor: "no" })).status).toBe(400);
+  });
+
+  test("a search of a distant server skips no key between its stretches", async () => {
+    const far = await farAway(redis.port, 10);
+    const target = new RedisTarget({ url: far.url });
+    const found = new Set<string>();
+    for (let cursor: string | undefined | null; cursor !== null;) {
+      const query = { pattern: "shop:warm:1???", db: 0, cursor };
+      const reply = await searchKeys(target, new Classifier(), query, new AbortController().signal);
+      for (const { key } of reply.keys) found.add(key);
+      cursor = reply.cursor;
+    }
+    target.close();
+    far.close();
+    expect(found.size).toBe(1000);
   });
 
   test("a search does not confirm a guess at part of a masked id", async () => {

@@ -6,7 +6,7 @@ let clock = 0;
 vi.spyOn(performance, "now").mockImplementation(() => clock);
 vi.mock("node:timers/promises", () => ({ setTimeout: async (milliseconds: number) => void (clock += milliseconds) }));
 
-/** Runs 200 steps on a simulated server, which takes 1 µs a key and may keep each batch waiting. */
+/** Runs 200 steps of a SCAN and a batch on a simulated server, which takes 0.5 µs a key for each and may keep us waiting. */
 async function simulate({ roundTripMs = 0.1, waitMs = 0 }) {
   const pipe = { send: async () => pipe.onTiming?.(roundTripMs) } as unknown as BulkPipe;
   const pacer = await Pacer.start(pipe, 0.05);
@@ -14,23 +14,29 @@ async function simulate({ roundTripMs = 0.1, waitMs = 0 }) {
   let [keys, largest] = [0, 0];
   for (let step = 0; step < 200; step++) {
     const count = pacer.keys;
-    const took = roundTripMs + waitMs + count / 1000;
-    clock += took;
-    pipe.onTiming?.(took);
+    let sentAt = clock;
+    clock += roundTripMs + waitMs + count / 2000;
+    pipe.onTiming?.(clock - sentAt);
+    if (!pacer.overlaps) [sentAt, clock] = [clock, clock + roundTripMs + waitMs];
+    clock += count / 2000;
+    pipe.onTiming?.(clock - sentAt);
     keys += count;
     largest = Math.max(largest, count);
     await pacer.rest(count);
   }
-  return { duty: keys / 1000 / (clock - from), largestMs: largest / 1000 };
+  return { duty: keys / 1000 / (clock - from), largestMs: largest / 2000 };
 }
 
-test.each([0.1, 20])("the gentle pace takes nearly its 5%%, in batches under 1 ms, %d ms away", async (roundTripMs) => {
-  const { duty, largestMs } = await simulate({ roundTripMs });
-  expect(duty).toBeGreaterThan(0.03);
-  expect(duty).toBeLessThanOrEqual(0.05);
-  expect(largestMs).toBeLessThan(1);
-});
+test.each([0.1, 2, 8, 20])(
+  "the gentle pace takes nearly its 5%%, in short batches, %d ms away",
+  async (roundTripMs) => {
+    const { duty, largestMs } = await simulate({ roundTripMs });
+    expect(duty).toBeGreaterThan(0.035);
+    expect(duty).toBeLessThanOrEqual(0.05);
+    expect(largestMs).toBeLessThanOrEqual(0.5);
+  },
+);
 
-test("it backs off when the server keeps it waiting", async () => {
-  expect((await simulate({ waitMs: 5 })).duty).toBeLessThan(0.005);
+test.each([0.1, 20])("it backs off when a server %d ms away keeps it waiting", async (roundTripMs) => {
+  expect((await simulate({ roundTripMs, waitMs: roundTripMs / 2 + 5 })).duty).toBeLessThan(0.005);
 });
