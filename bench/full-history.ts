@@ -65,7 +65,7 @@ function busy(t: number, step: number): Sample {
   const scaled = (values: object, by: number): object =>
     Object.fromEntries(Object.entries<number>({ ...values }).map(([field, value]) => [field, about(value * by)]));
   const errors = { rejectedConnections: 0, oomErrors: 0, crossSlotErrors: 0 };
-  return withPeaks({
+  const sample = withPeaks({
     ...emptySample(t),
     ...scaled(sums, step),
     ...scaled(levels, 1),
@@ -73,6 +73,7 @@ function busy(t: number, step: number): Sample {
     pings: step,
     fragmentationRatio: 1 + Math.random(),
   });
+  return { ...sample, peakPingUs: (sample.pingUs ?? 0) / step };
 }
 
 /** A node's own history at full retention: its samples, and its commands and clients. */

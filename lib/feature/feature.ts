@@ -11,11 +11,21 @@ type ReplyOf<E> = E extends { reply: infer Schema extends z.ZodType }
     ? Response
     : undefined;
 
+/** What the HTTP layer knows of a request beyond its headers. */
+export interface Visit {
+  /** The client's own address, from behind any trusted proxies. */
+  address: string;
+  /** Whether the browser reached us over HTTPS. */
+  secure: boolean;
+  setCookie(cookie: string): void;
+}
+
 /** What every handler is told of its request, once access has been checked. */
 export interface Call {
   services: Services;
   actor: Actor;
   request: Request;
+  visit: Visit;
 }
 
 export interface TargetCall extends Call {

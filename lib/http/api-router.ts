@@ -5,10 +5,9 @@ import { recordAudit } from "@/lib/activity/audit";
 import { hasRole } from "@/lib/api/common";
 import type { Endpoint } from "@/lib/api/endpoint";
 import { api } from "@/lib/api/index";
-import { identify } from "@/lib/auth/identify";
-import type { Visit } from "@/lib/auth/visit";
+import { signedIn } from "@/lib/auth/identify";
 import { messageOf, Problem } from "@/lib/errors/problem";
-import type { Feature } from "@/lib/feature/feature";
+import type { Feature, Visit } from "@/lib/feature/feature";
 import { maySee, type Actor, type Services, type Target } from "@/lib/feature/services";
 import { assertWritable } from "@/lib/jobs/queue";
 import { maskKey } from "@/lib/keyspace/mask";
@@ -28,17 +27,6 @@ const NOBODY: Actor = { name: "anonymous", role: "viewer", targets: [] };
 export interface Env {
   Bindings: HttpBindings;
   Variables: { visit: Visit };
-}
-
-async function signedIn(services: Services, request: Request): Promise<Actor> {
-  const actor = await identify(services, request);
-  if (actor) return actor;
-  throw new Problem(
-    "unauthenticated",
-    request.headers.has("authorization")
-      ? "The token is unknown, expired or revoked; send a valid one as `Authorization: Bearer <token>`."
-      : "Sign in, or send an API token as `Authorization: Bearer <token>`.",
-  );
 }
 
 function findTarget(services: Services, actor: Actor, id: string): Target {
@@ -68,7 +56,8 @@ export function apiRouter(services: Services, features: readonly Feature[]): Hon
 
   async function serve(route: string, endpoint: Endpoint, context: Context<Env>): Promise<unknown> {
     const request = context.req.raw;
-    const actor = endpoint.role === "public" ? NOBODY : await signedIn(services, request);
+    const { visit } = context.var;
+    const actor = endpoint.role === "public" ? NOBODY : await signedIn(services, request, visit.address);
     const params = context.req.param();
     const target = params.target === undefined ? undefined : findTarget(services, actor, params.target);
     let body: unknown;
@@ -83,16 +72,7 @@ export function apiRouter(services: Services, features: readonly Feature[]): Hon
       // The demo's routes have no handler outside the demo.
       const handler = handlers.get(route);
       if (!handler) throw new Problem("not-found", "There is no such route.");
-      return await handler({
-        services,
-        actor,
-        request,
-        target,
-        params,
-        query,
-        body,
-        visit: context.var.visit,
-      } as never);
+      return await handler({ services, actor, request, visit, target, params, query, body } as never);
     } catch (error) {
       if (endpoint.action && error instanceof Problem && (error.code === "refused" || error.code === "forbidden")) {
         // Only a target's actions keep what was asked: other bodies can hold secrets.
@@ -127,7 +107,7 @@ export function apiRouter(services: Services, features: readonly Feature[]): Hon
     });
   }
   return router.all("/api/*", async (context) => {
-    await signedIn(services, context.req.raw);
+    await signedIn(services, context.req.raw, context.var.visit.address);
     throw new Problem("not-found", "There is no such route.");
   });
 }

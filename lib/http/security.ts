@@ -3,9 +3,9 @@ import { isIP } from "node:net";
 import { hostname } from "node:os";
 import proxyAddress from "proxy-addr";
 import { randomSecret } from "@/lib/store/secrets";
-import type { Visit } from "@/lib/auth/visit";
 import type { Settings } from "@/lib/config/settings";
 import { Problem } from "@/lib/errors/problem";
+import type { Visit } from "@/lib/feature/feature";
 
 const NO_EMBEDDING = "base-uri 'none'; frame-ancestors 'none'";
 

@@ -92,12 +92,12 @@ export async function readSeries(
     value: value(sample),
     peak: seconds > 1 ? peak?.(sample) : undefined,
   }));
-  return {
-    ...range,
-    stepMs: seconds * 1000,
-    points: withGaps(
-      points.sort((a, b) => a.t - b.t),
-      seconds * 1000,
-    ),
-  };
+  const stepMs = seconds * 1000;
+  const all = withGaps(
+    points.sort((a, b) => a.t - b.t),
+    stepMs,
+  );
+  // A second in which we were too busy to time a PING is no outage, so the line goes on across it.
+  const untimed = ({ t, value }: Point): boolean => metric === "latencyMs" && value === null && buckets.has(t);
+  return { ...range, stepMs, points: all.filter((point) => !untimed(point)) };
 }
