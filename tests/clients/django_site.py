@@ -15,7 +15,6 @@ settings.configure(
             "BACKEND": "cachescope_client.django.RedisCache",
             "LOCATION": sys.argv[1],
             "KEY_PREFIX": "shop",
-            "OPTIONS": {"VERSIONED": ["detail"]},
         }
     }
 )

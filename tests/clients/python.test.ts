@@ -17,7 +17,10 @@ describe.concurrent("the Python client", () => {
     expect(stderr).toMatch(/Ran [1-9]\d* tests[^]*\nOK/);
   });
 
-  test("gives a Django site hit rates, Bump, and named incidents", async ({ expect, onTestFinished }) => {
+  test("gives a Django site hit rates, Bump, hot keys and named incidents from one setting", async ({
+    expect,
+    onTestFinished,
+  }) => {
     const redis = await startRedis();
     const app = await startCachescope(redis.url);
     const site = spawn(PYTHON, ["tests/clients/django_site.py", redis.url], {
@@ -39,6 +42,12 @@ describe.concurrent("the Python client", () => {
     expect(await request('cache.get("detail:1")')).toBe("old");
     expect(await app.run("T/bumps", { namespace: "shop:1:detail" })).toMatchObject({ state: "done" });
     await expect.poll(() => request('cache.get("detail:1")')).toBe(null);
+
+    const hottest = async () => {
+      await request('[cache.get_or_set("detail:7", "new") for _ in range(20)]');
+      return (await app.get("T/hot-keys")).keys[0];
+    };
+    await expect.poll(hottest).toMatchObject({ key: "shop:1:v2:detail:7", source: "clients" });
 
     await request('[cache.get(f"isbn:{n}") for n in range(800)]');
     await request('stampede("chart:1", 40)');

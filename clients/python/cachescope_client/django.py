@@ -1,6 +1,8 @@
 """django-redis's cache backend, reporting to Cachescope: set BACKEND to `cachescope_client.django.RedisCache`."""
 
+import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from asgiref.sync import sync_to_async
@@ -9,20 +11,30 @@ from django.core.exceptions import ImproperlyConfigured
 from django_redis import cache
 from django_redis.client import ShardClient
 from django_redis.exceptions import ConnectionInterrupted
+from django_redis.util import CacheKey
 from redis.exceptions import RedisError
 
 from .names import Namer
 from .reporter import COUNTERS_KEY, Counter, Reporter
-from .versions import Versions
+from .top_keys import SECRET
+from .versions import OfferedVersions, Versions
 
 _MISSING = object()
 
 _MAX_REMEMBERED = 1000
 
+_FIRST_WORD = re.compile(r"([A-Za-z][A-Za-z_.-]{0,63}):")
+_NOT_CACHE = re.compile(r"^version$|(?<![a-z])(?:locks?|mutex|rl|throttle|rate.?limit|queues?)(?![a-z])", re.IGNORECASE)
+
 # Django makes a backend for each thread or async context. These are shared by all of one cache.
 _reporters: dict[str, Reporter] = {}
-_versions: dict[tuple[str, str], Versions] = {}
+_versions: dict[tuple[str, str, bool], Versions] = {}
 _namer = Namer()
+
+
+@lru_cache(_MAX_REMEMBERED)
+def _is_cache(kind: str) -> bool:
+    return not (_NOT_CACHE.search(kind) or SECRET.search(kind))
 
 
 class RedisCache(cache.RedisCache):
@@ -30,13 +42,14 @@ class RedisCache(cache.RedisCache):
 
     def __init__(self, server: Any, params: dict[str, Any]) -> None:
         super().__init__(server, params)
-        kinds = params.get("OPTIONS", {}).get("VERSIONED", ())
+        kinds = params.get("OPTIONS", {}).get("VERSIONED")
         if isinstance(kinds, str):
             raise ImproperlyConfigured(f'VERSIONED must be a list, such as ["{kinds}"].')
-        self._kinds = sorted((kind.removesuffix(":") for kind in kinds), key=len, reverse=True)
+        # With no list, the first word of a key is its kind, and keys keep their names until it is first bumped.
+        self._declared = kinds is not None
+        self._kinds = sorted((kind.removesuffix(":") for kind in kinds or ()), key=len, reverse=True)
         self._plain_key: Any = vars(self)["key_func"]
-        if self._kinds:
-            self.key_func = self._versioned_key
+        self.key_func = self._versioned_key
         # For each key that this caller missed, its full name at that moment.
         self._missed: dict[str, str] = {}
 
@@ -48,8 +61,9 @@ class RedisCache(cache.RedisCache):
     @property
     def versions(self) -> Versions:
         prefix = self._plain_key("", self.key_prefix, self.version)
-        name = (str(self._server), prefix)
-        return _versions.get(name) or _versions.setdefault(name, Versions(self._primary(), prefix))
+        name = (str(self._server), prefix, self._declared)
+        make = Versions if self._declared else OfferedVersions
+        return _versions.get(name) or _versions.setdefault(name, make(self._primary(), prefix))
 
     def get(self, key: Any, default: Any = None, version: Any = None, client: Any = None) -> Any:
         value = super().get(key, _MISSING, version, client)
@@ -108,7 +122,7 @@ class RedisCache(cache.RedisCache):
     def set_many(
         self, data: dict[Any, Any], timeout: Any = DEFAULT_TIMEOUT, version: Any = None, **options: Any
     ) -> Any:
-        self._refresh_versions(data)
+        self._refresh_for_write(data, version)
         old = {key for key in data if self._is_outdated(key, version)}
         super().delete_many(old, version)
         result = super().set_many({key: data[key] for key in data if key not in old}, timeout, version, **options)
@@ -124,6 +138,18 @@ class RedisCache(cache.RedisCache):
         keys = list(keys)
         self._refresh_versions(keys)
         return super().delete_many(keys, *args, **options)
+
+    def delete_pattern(self, pattern: Any, *args: Any, **options: Any) -> Any:
+        self._refresh_versions([pattern])
+        deleted = super().delete_pattern(pattern, *args, **options)
+        if deleted is None or pattern.startswith("*") or self._kind(pattern) or (self._declared and not self._kinds):
+            return deleted
+        # `det*` has no kind, and is meant to match `detail:42` under its version too.
+        return deleted + (super().delete_pattern(f"v[0-9]*:{pattern}", *args, **{**options, "itersize": 1000}) or 0)
+
+    def lock(self, key: Any, version: Any = None, *args: Any, **options: Any) -> Any:
+        """A lock keeps its name, or a bump would let a second holder in."""
+        return super().lock(CacheKey(self._name(key, version)), version, *args, **options)
 
     def close(self, **options: Any) -> None:
         """Django calls this at the end of each request, when no more fills can follow."""
@@ -145,14 +171,15 @@ class RedisCache(cache.RedisCache):
             return
         name = self._name(key, version)
         namespace = _namer.namespace(name, self._name("", version))
+        full_name = self._full_name(key, version)
         if value is not _MISSING:
-            self.reporter.hit(namespace)
+            self.reporter.hit(namespace, full_name)
             if value is None:
                 self.reporter.count(namespace, "negative")
             return self._end_miss(key, version)
-        self.reporter.miss(namespace)
+        self.reporter.miss(namespace, full_name or None)
         self.reporter.await_fill(namespace, (id(self), name))
-        self._missed[name] = self._full_name(key, version)
+        self._missed[name] = full_name
         if len(self._missed) > _MAX_REMEMBERED:
             del self._missed[next(iter(self._missed))]
 
@@ -166,7 +193,10 @@ class RedisCache(cache.RedisCache):
         self.reporter.end_wait((id(self), name), *outcomes)
 
     def _kind(self, key: Any) -> str | None:
-        return next((kind for kind in self._kinds if str(key).startswith(f"{kind}:")), None)
+        if self._declared:
+            return next((kind for kind in self._kinds if str(key).startswith(f"{kind}:")), None)
+        word = _FIRST_WORD.match(str(key))
+        return word[1] if word and _is_cache(word[1]) else None
 
     def _version(self, kind: str, *, fresh: bool = False) -> int:
         try:
@@ -177,7 +207,9 @@ class RedisCache(cache.RedisCache):
 
     def _versioned_key(self, key: Any, prefix: str, version: Any) -> Any:
         kind = self._kind(key)
-        return self._plain_key(f"v{self._version(kind)}:{key}" if kind else key, prefix, version)
+        if kind and ((current := self._version(kind)) > 1 or self._declared):
+            key = f"v{current}:{key}"
+        return self._plain_key(key, prefix, version)
 
     def _full_name(self, key: Any, version: Any) -> str:
         try:
@@ -191,11 +223,15 @@ class RedisCache(cache.RedisCache):
         for kind in kinds:
             cache.omit_exception(lambda backend, kind: backend._version(kind, fresh=True))(self, kind)
 
+    def _refresh_for_write(self, keys: Iterable[Any], version: Any) -> None:
+        """Unless it is declared, a fill goes by the version in memory: another read would add a hit to each miss."""
+        self._refresh_versions(key for key in keys if self._declared or self._name(key, version) not in self._missed)
+
     def _is_outdated(self, key: Any, version: Any) -> bool:
         missed_as = self._missed.get(self._name(key, version))
         return missed_as is not None and missed_as != self._full_name(key, version)
 
     def _was_bumped(self, key: Any, version: Any) -> bool:
         """Whether a value may have been loaded before a bump, and so must not be stored after it."""
-        self._refresh_versions([key])
+        self._refresh_for_write([key], version)
         return self._is_outdated(key, version)

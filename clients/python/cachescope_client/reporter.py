@@ -1,20 +1,26 @@
 """Counts in memory, and sends from a background thread once a second."""
 
 import atexit
+import json
 import logging
 import os
 import threading
 import time
+import uuid
 from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any, Literal
+
+from .top_keys import TopKeys
 
 Counter = Literal[
     "hit", "miss", "local", "stale", "negative", "load", "loadMs", "loadError", "absent", "duplicate", "filtered"
 ]
 
 COUNTERS_KEY = "cachescope:counters"
+TOP_KEYS_KEY = "cachescope:top-keys"
 FLUSH_SECONDS = 1.0
+TOP_KEYS_SECONDS = 1.9
 CLOSE_SECONDS = 2.0
 MAX_FIELDS = 20_000
 FILL_SECONDS = 10.0
@@ -30,6 +36,9 @@ class _Process:
         self.lock = threading.RLock()
         self.counts: defaultdict[str, float] = defaultdict(float)
         self.awaited: dict[Hashable, tuple[str, float]] = {}
+        self.top = TopKeys()
+        self.top_since = time.monotonic()
+        self.source = uuid.uuid4().hex[:8]
         self.closing = threading.Event()
         self.thread: threading.Thread | None = None
         self.failing = False
@@ -43,11 +52,12 @@ class Reporter:
         self._by_pid: dict[int, _Process] = {}
         atexit.register(self.close)
 
-    def hit(self, namespace: str) -> None:
-        self.count(namespace, "hit")
+    def hit(self, namespace: str, key: str | None = None) -> None:
+        """With `key`, the read also counts towards the top keys."""
+        self._add(f"hit:{namespace}", 1, key)
 
-    def miss(self, namespace: str) -> None:
-        self.count(namespace, "miss")
+    def miss(self, namespace: str, key: str | None = None) -> None:
+        self._add(f"miss:{namespace}", 1, key)
 
     def count(self, namespace: str, counter: Counter, amount: float = 1) -> None:
         if 0 < amount < 2**53:
@@ -88,10 +98,11 @@ class Reporter:
             amounts = {field: int(amount) for field, amount in process.counts.items() if amount >= 1}
             for field, amount in amounts.items():
                 process.counts[field] -= amount
-        if not amounts:
+            top = self._take_top_keys(process)
+        if not amounts and not top:
             return
         try:
-            self._send(amounts)
+            self._send(amounts, top)
             process.failing = False
         except Exception as error:
             if not process.failing:
@@ -105,23 +116,37 @@ class Reporter:
         if process.thread:
             process.thread.join(CLOSE_SECONDS)
 
-    def _send(self, amounts: dict[str, int]) -> None:
+    def _take_top_keys(self, process: _Process) -> dict[str, str | int] | None:
+        """An entry for the stream, about every two seconds."""
+        seconds = time.monotonic() - process.top_since
+        if seconds < TOP_KEYS_SECONDS:
+            return None
+        keys = process.top.hottest()
+        process.top, process.top_since = TopKeys(), time.monotonic()
+        return {"source": process.source, "ms": round(seconds * 1000), "keys": json.dumps(keys)} if keys else None
+
+    def _send(self, amounts: dict[str, int], top: dict[str, str | int] | None) -> None:
         pipeline = self._redis.pipeline(transaction=False)
         for field, amount in amounts.items():
             pipeline.hincrby(COUNTERS_KEY, field.encode(errors="replace"), amount)
+        if top:
+            pipeline.xadd(TOP_KEYS_KEY, top, maxlen=300, approximate=False)
+            pipeline.expire(TOP_KEYS_KEY, 60)
         # What Redis refused is kept. After a lost connection it may have been applied, so it is dropped.
-        replies = pipeline.execute(raise_on_error=False)
+        replies = pipeline.execute(raise_on_error=False)[: len(amounts)]
         refused = {field: reply for field, reply in zip(amounts, replies, strict=True) if isinstance(reply, Exception)}
         for field in refused:
             self._add(field, amounts[field])
         if refused:
             raise next(iter(refused.values()))
 
-    def _add(self, field: str, amount: float) -> None:
+    def _add(self, field: str, amount: float, key: str | None = None) -> None:
         process = self._running()
         with process.lock:
             if field in process.counts or len(process.counts) < MAX_FIELDS:
                 process.counts[field] += amount
+            if isinstance(key, str):
+                process.top.add(key)
 
     def _process(self) -> _Process:
         # By pid and not by a fork hook, which servers that fork from C do not run.

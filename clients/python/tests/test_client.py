@@ -1,6 +1,7 @@
 """Needs an empty Redis at REDIS_URL."""
 
 import asyncio
+import json
 import os
 import threading
 import time
@@ -14,12 +15,15 @@ from django.core.signals import request_finished
 
 from cachescope_client import Reporter, Versions
 from cachescope_client.names import Namer
+from cachescope_client.versions import OfferedVersions
 
 URL = os.environ["REDIS_URL"]
 BACKEND = {"BACKEND": "cachescope_client.django.RedisCache", "LOCATION": URL, "KEY_PREFIX": "shop"}
 settings.configure(
     CACHES={
         "default": {**BACKEND, "OPTIONS": {"VERSIONED": ["list"]}},
+        "undeclared": {**BACKEND, "KEY_PREFIX": "site"},
+        "unversioned": {**BACKEND, "KEY_PREFIX": "fixed", "OPTIONS": {"VERSIONED": []}},
         "sharded": {**BACKEND, "LOCATION": [URL], "OPTIONS": {"CLIENT_CLASS": "django_redis.client.ShardClient"}},
         "down": {
             **BACKEND,
@@ -44,12 +48,15 @@ def in_another_thread(work):
 
 
 class Case(unittest.TestCase):
-    def assert_counts(self, namespace, **expected):
+    def assert_soon(self, read, expected):
         deadline = time.monotonic() + 30
-        while counters(namespace) != expected and time.monotonic() < deadline:
+        while read() != expected and time.monotonic() < deadline:
             cache.reporter.flush()
             time.sleep(0.01)
-        self.assertEqual(counters(namespace), expected)
+        self.assertEqual(read(), expected)
+
+    def assert_counts(self, namespace, **expected):
+        self.assert_soon(lambda: counters(namespace), expected)
 
 
 class ReporterTest(Case):
@@ -85,6 +92,15 @@ class ReporterTest(Case):
             reporter.flush()
             server.config_set("maxmemory", 0)
         self.assert_counts("full", hit=1)
+
+    def test_top_keys_are_sent_without_sessions(self):
+        def reported():
+            for key in ("top:1", "top:1", "top:1", "session:4f9a", "session:4f9a", "session:4f9a"):
+                cache.get(key)
+            entries = [json.loads(fields["keys"]) for _, fields in server.xrange("cachescope:top-keys")]
+            return {key for entry in entries for key, _ in entry if "top:" in key or "session" in key}
+
+        self.assert_soon(reported, {"shop:1:top:1"})
 
 
 class VersionsTest(Case):
@@ -170,6 +186,64 @@ class BackendTest(Case):
             down.set_many({"list:1": 1})
             down.delete("list:1")
             down.reporter.flush()
+
+
+class UndeclaredTest(Case):
+    """With no VERSIONED in the settings."""
+
+    site = caches["undeclared"]
+
+    def test_keys_keep_their_names_until_a_bump(self):
+        self.site.set("book:1", "old")
+        self.assertEqual(server.mget("site:1:version:book", "site:1:v1:book:1"), ["1", None])
+        self.assertTrue(server.exists("site:1:book:1"))
+        server.incr("site:1:version:book")
+        self.assert_soon(lambda: self.site.get("book:1"), None)
+        self.site.set("book:1", "new")
+        self.assertTrue(server.exists("site:1:v2:book:1"))
+
+    def test_a_lost_version_key_does_not_bring_the_plain_names_back(self):
+        self.site.set("lost:1", "old")
+        self.site.versions.bump("lost")
+        server.delete("site:1:version:lost")
+        self.assertGreater(self.site.versions.current("lost", fresh=True), 2)
+        self.assertIsNone(self.site.get("lost:1"))
+
+    def test_deletes_by_key_and_by_pattern_find_bumped_entries(self):
+        site = self.site
+        site.set("gone:1", 1)
+        for delete, what in ((site.delete, "gone:1"), (site.delete_pattern, "gone:*"), (site.delete_pattern, "go*")):
+            key = f"site:1:v{server.incr('site:1:version:gone')}:gone:1"
+            server.set(key, 1)
+            delete(what)
+            self.assertFalse(server.exists(key))
+
+    def test_sessions_locks_and_other_data_are_left_alone(self):
+        self.site.set("version:release", "1.4")
+        server.hset("site:1:version:hash", "field", 1)
+        server.set("site:1:version:order", 5)
+        keys = ["session:a", "lock:a", "rl:a", "v3:own:1", "release:1", "hash:1"]
+        self.site.set_many(dict.fromkeys(keys, 1))
+        self.assertEqual(server.exists(*(f"site:1:{key}" for key in keys)), len(keys))
+        self.assertEqual(server.exists(*(f"site:1:version:{kind}" for kind in ("session", "lock", "rl", "v3"))), 0)
+        self.assertEqual(self.site.get("version:release"), "1.4")
+        self.assertEqual(str(self.site.lock("order:1").name), "site:1:order:1")
+
+    def test_ids_in_first_place_get_few_version_keys(self):
+        versions = OfferedVersions(server, "many")
+        for n in range(300):
+            versions.current(f"user{n}")
+        self.assertEqual(len(server.keys("many:version:*")), 200)
+
+    def test_a_full_server_still_serves_reads(self):
+        server.set("site:1:full:1", 7)
+        server.config_set("maxmemory", 1)
+        self.addCleanup(server.config_set, "maxmemory", 0)
+        self.assertEqual(self.site.get("full:1"), 7)
+
+    def test_an_empty_list_turns_versions_off(self):
+        caches["unversioned"].set("book:1", 1)
+        self.assertEqual(server.keys("fixed:*"), ["fixed:1:book:1"])
 
 
 class NamesTest(unittest.TestCase):
