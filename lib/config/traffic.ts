@@ -14,7 +14,6 @@ const prometheusEndpointSchema = z
     url: z
       .url({ protocol: /^https?$/, error: "Give an http:// or https:// address" })
       .max(2000)
-      .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "Give the user name and password in their own fields")
       .describe("Where the application serves its metrics"),
     token: z.string().min(1).max(4096).optional().describe("Sent as a bearer token"),
     username: text.optional(),

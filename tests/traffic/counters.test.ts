@@ -1,6 +1,8 @@
 import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { describe, test } from "vitest";
 import { startCachescope } from "../support/cachescope";
 import { startCluster, startRedis, tempDir } from "../support/redis";
@@ -151,5 +153,29 @@ describe.concurrent("reported counters", () => {
     expect((await app.get("T/namespaces")).notes).toEqual([
       "The Prometheus endpoint locked cannot be read: it answered HTTP 401.",
     ]);
+  });
+
+  test("credentials in an endpoint's URL are sent to it, and reach no store, log or reply", async (context) => {
+    const { expect, onTestFinished } = context;
+    const basic = `Basic ${btoa("reader:pass/w0rd")}`;
+    const metrics = createServer(({ headers, url }, response) => {
+      response.statusCode = headers.authorization === basic && url === "/metrics?key=t0ken" ? 200 : 401;
+      response.end("django_cache_get_hits_total 1");
+    }).listen(0, "127.0.0.1");
+    await once(metrics, "listening");
+    const redis = await startRedis();
+    const app = await startCachescope({ targets: [{ url: redis.url, name: "main" }] });
+    onTestFinished(async () => void (await Promise.all([app.stop(), redis.stop(), metrics.close()])));
+    const url = `http://reader:pass%2Fw0rd@127.0.0.1:${(metrics.address() as AddressInfo).port}/metrics?key=t0ken`;
+    const add = (name: string, url: string) =>
+      app.request("POST", "/settings/prometheusEndpoints", { name, target: "main", url });
+    const replies = [await add("site", url), await add("locked", `${url}x`), await add("typo", url.slice(7))];
+    expect(replies.map(({ status }) => status < 300)).toEqual([true, true, false]);
+    await expect.poll(() => rowOf(app, "site"), PATIENTLY).toMatchObject({ via: "prometheus" });
+    await expect.poll(async () => (await app.get("T/namespaces")).notes, PATIENTLY).toHaveLength(1);
+
+    for (const path of ["/settings", "/audit", "T/namespaces"]) replies.push(await app.get(path));
+    const stored = readdirSync(app.dataDir).map((file) => readFileSync(join(app.dataDir, file), "latin1"));
+    expect([JSON.stringify(replies), ...stored, ...app.logs].join()).not.toMatch(/w0rd|t0ken/);
   });
 });

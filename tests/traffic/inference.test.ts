@@ -130,10 +130,10 @@ describe("a Prometheus page", () => {
     expect(rises([9000, 100, 9010, 110, 9020, 120])).toEqual({ counted: [0, 0, 0, 0, 0, 0], jumping: true });
   });
 
-  test("is refused in the settings with a password in its address, or half a mapping", () => {
+  test("is refused in the settings with no scheme in its address, or half a mapping", () => {
     const accepts = (change: object) =>
       trafficSettingsSchema.safeParse({ prometheusEndpoints: [{ ...endpoint, ...change }] }).success;
-    const wrong = [{ url: "http://u:p@app.invalid/" }, { url: "app.invalid" }, { hitMetric: "hits" }];
-    expect([{}, ...wrong].map(accepts)).toEqual([true, false, false, false]);
+    const wrong = [{ url: "app.invalid" }, { hitMetric: "hits" }];
+    expect([{}, ...wrong].map(accepts)).toEqual([true, false, false]);
   });
 });

@@ -25,7 +25,7 @@ export async function fetchPage(endpoint: PrometheusEndpoint, address: string, s
     signal,
     // A pooled connection is filed under the host's name, and may lead to another of its addresses.
     agent: false,
-    auth: username && `${username}:${password}`,
+    ...(username && { auth: `${username}:${password}` }),
     headers: { accept: "text/plain;version=0.0.4", ...(token && { authorization: `Bearer ${token}` }) },
     lookup: (_, { all }, answer) => answer(null, all ? [{ address, family: isIP(address) }] : address, isIP(address)),
   });
