@@ -238,7 +238,7 @@ export const keyspaceApi = {
     reply: z.object({ complete: z.boolean(), finishedAt: figure, rows: z.array(namespaceDetailSchema) }),
   },
   "GET /targets/:target/keyspace/history": {
-    summary: "A namespace's size at each census, from the last one before the range",
+    summary: "A namespace's size at up to about 400 censuses, from the last one before the range",
     role: "viewer",
     query: rangeQuery.safeExtend(oneNamespace),
     reply: z.object({ points: z.array(z.object({ t: z.number(), ...total })) }),

@@ -1,3 +1,4 @@
+import { sql, type RawBuilder } from "kysely";
 import type { Range } from "@/lib/api/common";
 import type { Census, Growth } from "@/lib/api/keyspace";
 import type { Db, Tables } from "@/lib/store/schema";
@@ -10,6 +11,7 @@ type Size = Pick<Tables["namespaceSizes"], "db" | "name" | "keys" | "bytes">;
 const MAX_NAMESPACES = 100;
 /** PostgreSQL limits the size of a key. */
 const MAX_NAME_LENGTH = 500;
+const MAX_POINTS = 400;
 const THE_REST = { db: -1, name: "" };
 /** Every census that changed something is kept for as long as 10 s samples are, and one an hour for longer. */
 const [RECENT, HOURLY] = [10, 3600] satisfies [Step, Step];
@@ -100,6 +102,36 @@ export async function readGrowth(subject: Subject, from: number): Promise<Growth
   };
 }
 
+/** Whether any census on record since `from` counted keys under this name. */
+export async function hadKeys(
+  { services, target }: Subject,
+  name: string,
+  db: number | undefined,
+  from: number,
+): Promise<boolean> {
+  const row = await services.db
+    .selectFrom("namespaceSizes")
+    .select("t")
+    .where("target", "=", target.id)
+    .where("step", "in", [RECENT, HOURLY])
+    .where("t", ">=", from)
+    .where("name", "=", name)
+    .where("db", db === undefined ? ">" : "=", db ?? THE_REST.db)
+    .limit(1)
+    .executeTakeFirst();
+  return row !== undefined;
+}
+
+/** The times of the first and the last census from `start` on, and of enough between to draw. Each is one seek. */
+function spacedTimes(target: string, step: Step, start: number, range: Range): RawBuilder<number> {
+  const strideMs = sql.lit(Math.max(1, Math.ceil((range.to - range.from) / MAX_POINTS)));
+  const inRange = sql`from ${sql.table("namespaceSizes")} where target = ${target} and step = ${step} and t <= ${range.to}`;
+  return sql`(with recursive times(at) as (
+      select min(t) ${inRange} and t >= ${start}
+      union all select (select min(t) ${inRange} and t >= at + ${strideMs}) from times where at is not null
+    ) select at from times union all select max(t) ${inRange} and t >= ${start})`;
+}
+
 /** With no `db`, the sum over all databases. */
 export async function readSizes(
   subject: Subject,
@@ -110,16 +142,15 @@ export async function readSizes(
   const { services, target } = subject;
   const base = await baseline(services.db, target.id, range.from);
   if (!base) return [];
-  const rows = await services.db
-    .selectFrom("namespaceSizes")
-    .selectAll()
-    .where("target", "=", target.id)
-    .where("step", "in", [RECENT, HOURLY])
-    .where("t", ">=", base.t)
-    .where("t", "<=", range.to)
-    .where("name", "in", [name, THE_REST.name])
-    .orderBy("t")
-    .execute();
+  const rowsOf = (step: Step) =>
+    services.db
+      .selectFrom("namespaceSizes")
+      .selectAll()
+      .where("target", "=", target.id)
+      .where("step", "=", step)
+      .where("t", "in", spacedTimes(target.id, step, base.t, range))
+      .where("name", "in", [name, THE_REST.name]);
+  const rows = await rowsOf(RECENT).unionAll(rowsOf(HOURLY)).orderBy("t").execute();
   const points = new Map<number, { step: number; listsAll: boolean; size?: Size }>();
   for (const row of rows) {
     const point = points.get(row.t) ?? { step: row.step, listsAll: false };

@@ -8,7 +8,8 @@ const LEAST_KEYS_PER_MS = 400;
 const KEYS = { most: 1000, flatOut: 1000, mostFlatOut: 20_000 };
 const MAX_BATCH_BYTES = 2 ** 21;
 const JITTER = 0.15;
-const USUAL_MS_PER_KEY = 0.0007;
+/** For one batch on a server that has rested, and whose processor caches are therefore cold. */
+const USUAL_MS_PER_KEY = 0.0009;
 /** A late reply may be our own stall. The fewest keys at this interval cost a struggling server next to nothing. */
 const MAX_REST_MS = 250;
 /** From this round trip on, waiting for each batch in turn would leave much of the share unused. */
