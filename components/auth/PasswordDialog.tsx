@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/useAction";
 import { Field, Input } from "@/components/ui/Form";
-import { FormDialog } from "./FormDialog";
+import { FormDialog } from "@/components/ui/FormDialog";
 import { NewPasswordField } from "./NewPasswordField";
 
 export function PasswordDialog({ onClose }: { onClose: () => void }): ReactNode {

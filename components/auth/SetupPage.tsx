@@ -5,12 +5,11 @@ import type { ReactNode } from "react";
 import { callApi } from "@/components/data/client";
 import { useApi } from "@/components/data/useApi";
 import { Button, ButtonLink } from "@/components/ui/Button";
-import { Field, Input } from "@/components/ui/Form";
+import { Field, Input, submitted } from "@/components/ui/Form";
 import { Notice } from "@/components/ui/Notice";
 import { Loaded } from "@/components/ui/States";
 import type { NewPerson } from "@/lib/api/auth";
 import { AuthCard } from "./AuthCard";
-import { submitted } from "./form";
 import { NewPasswordField } from "./NewPasswordField";
 
 export function SetupPage(): ReactNode {

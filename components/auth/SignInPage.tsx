@@ -7,11 +7,10 @@ import { callApi } from "@/components/data/client";
 import { useApi } from "@/components/data/useApi";
 import { Button } from "@/components/ui/Button";
 import { Code } from "@/components/ui/Code";
-import { Field, Input } from "@/components/ui/Form";
+import { Field, Input, submitted } from "@/components/ui/Form";
 import { Notice } from "@/components/ui/Notice";
 import { Loaded } from "@/components/ui/States";
 import { AuthCard } from "./AuthCard";
-import { submitted } from "./form";
 
 /** Only these sentences are shown: the query string is anyone's to write. */
 const PROVIDER_ERRORS = new Map([
@@ -68,7 +67,13 @@ export function SignInPage(): ReactNode {
                 Open the one-time link that Cachescope printed when it started.
               </Notice>
             )}
-            {error && <Notice tone="bad">{error}</Notice>}
+            {error ? (
+              <Notice tone="bad">{error}</Notice>
+            ) : (
+              search.has("ended") && (
+                <Notice tone="info">Your sign-in has ended. Sign in again to go back to the page.</Notice>
+              )
+            )}
             {provider && (
               <>
                 <Button

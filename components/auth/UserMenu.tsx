@@ -2,13 +2,11 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { CircleUser, KeyRound, LogOut } from "lucide-react";
-import dynamic from "next/dynamic";
 import { type ReactNode, useState } from "react";
 import { callApi } from "@/components/data/client";
 import { useSession } from "@/components/data/useSession";
 import { Menu, MenuItem } from "@/components/ui/Menu";
-
-const PasswordDialog = dynamic(async () => (await import("./PasswordDialog")).PasswordDialog, { ssr: false });
+import { PasswordDialog } from "./PasswordDialog";
 
 export function UserMenu(): ReactNode {
   const session = useSession();
@@ -22,7 +20,7 @@ export function UserMenu(): ReactNode {
   const { name, role, hasPassword } = session.user;
   return (
     <>
-      <Menu variant="ghost" icon={CircleUser} aria-label="Your account">
+      <Menu variant="ghost" icon={CircleUser} aria-label="Your account" title="Your account">
         <div className="mb-1 max-w-72 border-b px-2 pt-1.5 pb-2">
           <p className="font-medium wrap-anywhere">{name}</p>
           <p className="text-xs text-muted capitalize">{role}</p>

@@ -1,19 +1,26 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import { COMPARISONS, useRange } from "@/components/data/useRange";
 import { type Series, seriesColor } from "./series";
 
-/** Names a chart's series. One alone needs no naming. */
-export function Legend({
-  items,
-  className,
-}: {
+interface LegendProps {
   items: readonly Omit<Series, "points">[];
+  /** Whether the chart also shows an earlier period. By default, whether any item has one. */
+  compared?: boolean;
   className?: string;
-}): ReactNode {
-  if (items.length < 2) return null;
+}
+
+/** Names a chart's series. One alone needs no naming. */
+export function Legend({ items, compared = items.some(({ earlier }) => earlier), className }: LegendProps): ReactNode {
+  const { compare } = useRange();
+  const entries = [
+    ...(items.length > 1 ? items : []),
+    ...(compared && compare ? [{ label: COMPARISONS[compare].label, color: "currentColor", dashed: true }] : []),
+  ];
+  if (entries.length === 0) return null;
   return (
     <ul className={clsx("flex max-w-full flex-wrap gap-x-3 text-xs text-muted", className)}>
-      {items.map(({ label, color, dashed }, index) => (
+      {entries.map(({ label, color, dashed }, index) => (
         <li key={index} className="flex max-w-full items-center gap-1.5">
           <span
             className="w-2.5 shrink-0 border-t-2"

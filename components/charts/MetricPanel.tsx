@@ -1,11 +1,11 @@
 "use client";
 
+import { clsx } from "clsx";
 import type { ComponentProps, ReactNode } from "react";
-import { COMPARISONS, useRange } from "@/components/data/useRange";
+import { useRange } from "@/components/data/useRange";
 import { Panel } from "@/components/ui/Panel";
 import { Legend } from "./Legend";
 import { MetricChart } from "./MetricChart";
-import { EARLIER_COLOR } from "./useEarlier";
 
 type MetricPanelProps = Omit<ComponentProps<typeof MetricChart>, "label"> & {
   title: string;
@@ -14,17 +14,19 @@ type MetricPanelProps = Omit<ComponentProps<typeof MetricChart>, "label"> & {
 };
 
 export function MetricPanel({ title, hint, className, ...chart }: MetricPanelProps): ReactNode {
-  const { compare } = useRange();
-  const earlier = compare ? [{ label: COMPARISONS[compare].label, color: EARLIER_COLOR, dashed: true }] : [];
+  const compared = useRange().compare !== null;
   const inHeader = chart.lines.every(({ node }) => !node);
   return (
     <Panel
       title={title}
       hint={hint}
       className={className}
-      actions={inHeader && <Legend items={[...chart.lines, ...earlier]} />}
+      actions={inHeader && <Legend items={chart.lines} compared={compared} />}
     >
-      <MetricChart label={title} legend={!inHeader} {...chart} />
+      {/* Where a neighbour's header wraps, the charts still line up. */}
+      <div className={clsx(inHeader && "flex h-full flex-col justify-end")}>
+        <MetricChart label={title} legend={!inHeader} {...chart} />
+      </div>
     </Panel>
   );
 }

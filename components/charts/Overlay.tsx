@@ -7,7 +7,7 @@ import { TONE_TEXT } from "@/components/ui/tone";
 import { UNKNOWN } from "@/lib/format/numbers";
 import { PLOT } from "./axes";
 import { setCrosshair, useCrosshair } from "./crosshair";
-import { type Mark, pointAt, type Series, type Span } from "./series";
+import { type Mark, type Point, pointAt, type Series, type Span } from "./series";
 
 interface OverlayProps {
   label: string;
@@ -105,20 +105,26 @@ export function Overlay({ label, series, marks, span, format, onZoom }: OverlayP
       )}
       {t !== null && <span className="absolute inset-y-0 border-l border-ink/40" style={{ left: left(t) }} />}
       {t !== null && (
+        // The spacer gives way, so that a read-out too wide for its side of the crosshair still stays in the chart.
         <div
-          role={crosshair?.chart === chart ? "status" : undefined}
-          className="pointer-events-none absolute top-0 z-2 w-max max-w-[min(18rem,65%)] rounded-md border border-edge bg-surface px-2.5 py-1.5 text-xs/5 shadow-float"
-          style={
-            share(t) > 0.5 ? { right: `calc(${100 - share(t) * 100}% + 10px)` } : { left: `calc(${left(t)} + 10px)` }
-          }
+          className={clsx(
+            "pointer-events-none absolute inset-x-0 top-0 z-2 flex",
+            share(t) > 0.5 && "flex-row-reverse",
+          )}
         >
-          <Readout
-            t={t}
-            series={series}
-            format={format}
-            full={crosshair?.chart === chart}
-            marks={marks.filter((mark) => Math.abs(mark.t - t) <= length / KEY_STEPS)}
-          />
+          <span style={{ width: `calc(${Math.min(share(t), 1 - share(t)) * 100}% + 10px)` }} />
+          <div
+            role={crosshair?.chart === chart ? "status" : undefined}
+            className="max-w-[min(24rem,100%)] shrink-0 rounded-md border border-edge bg-surface px-2.5 py-1.5 text-xs/5 shadow-float"
+          >
+            <Readout
+              t={t}
+              series={series}
+              format={format}
+              full={crosshair?.chart === chart}
+              marks={marks.filter((mark) => Math.abs(mark.t - t) <= length / KEY_STEPS)}
+            />
+          </div>
         </div>
       )}
     </div>
@@ -129,7 +135,12 @@ type ReadoutProps = Pick<OverlayProps, "series" | "format" | "marks"> & { t: num
 
 /** The values at `t`. Only the chart under the pointer gives names, the time and its marks. */
 function Readout({ t, series, format, marks, full }: ReadoutProps): ReactNode {
-  const found = series.map((one) => ({ ...one, point: pointAt(one, t) }));
+  const found = series.map((one) => ({
+    ...one,
+    point: pointAt(one, t),
+    before: pointAt({ ...one, points: one.earlier }, t),
+  }));
+  const text = (point: Point | undefined): string => (point?.value == null ? UNKNOWN : format(point.value));
   return (
     <>
       {full && (
@@ -137,15 +148,18 @@ function Readout({ t, series, format, marks, full }: ReadoutProps): ReactNode {
           <Time at={found[0]?.point?.t ?? t} />
         </div>
       )}
-      {found.map(({ label, color, point }, index) => (
+      {found.map(({ label, color, point, earlier, before }, index) => (
         <div key={index} className="flex items-center gap-1.5">
           <span className="size-2 shrink-0 rounded-xs" style={{ background: color }} />
           {full && <span className="mr-auto truncate pr-2">{label}</span>}
-          <span className="font-medium whitespace-nowrap tabular-nums">
-            {point?.value == null ? UNKNOWN : format(point.value)}
-          </span>
+          <span className="font-medium whitespace-nowrap tabular-nums">{text(point)}</span>
           {full && point?.peak != null && point.peak !== point.value && (
-            <span className="whitespace-nowrap text-muted tabular-nums">peak {format(point.peak)}</span>
+            <span className="whitespace-nowrap text-muted tabular-nums">
+              {point.peak < (point.value ?? 0) ? "low" : "peak"} {format(point.peak)}
+            </span>
+          )}
+          {full && earlier.length > 0 && (
+            <span className="whitespace-nowrap text-muted tabular-nums">was {text(before)}</span>
           )}
         </div>
       ))}

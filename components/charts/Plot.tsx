@@ -107,13 +107,16 @@ function Bars({ points, color, x, y }: Required<Series> & Scales): ReactNode {
   });
 }
 
-function Line({ points: given, kind, color, dashed, x, y, span }: Required<Series> & Scales): ReactNode {
+function Line({ points: given, earlier, kind, color, dashed, x, y, span }: Required<Series> & Scales): ReactNode {
   const fade = useId();
   const last = given.at(-1);
   const points = kind === "steps" && last ? [...given, { ...last, t: Math.max(last.t, span.to) }] : given;
-  const curveOf = (valueOf: (point: Point) => number | null | undefined): Parameters<typeof Curve>[0] => ({
+  const curveOf = (
+    valueOf: (point: Point) => number | null | undefined,
+    along = points,
+  ): Parameters<typeof Curve>[0] => ({
     type: kind === "steps" ? "stepAfter" : "linear",
-    points: points.map((point) => {
+    points: along.map((point) => {
       const value = valueOf(point);
       return { x: x(point.t), y: value == null ? null : y(value) };
     }),
@@ -128,7 +131,10 @@ function Line({ points: given, kind, color, dashed, x, y, span }: Required<Serie
         <stop offset="1" style={{ stopColor: color, stopOpacity: 0.01 }} />
       </linearGradient>
       {kind !== "line" && <Curve {...curve} baseLine={y(0)} fill={`url(#${fade})`} />}
-      {peaked && <Curve {...curveOf((point) => point.peak ?? point.value)} stroke={color} strokeOpacity={0.35} />}
+      {earlier.length > 0 && (
+        <Curve {...curveOf((point) => point.value, earlier)} stroke={color} strokeOpacity={0.7} strokeDasharray="2 3" />
+      )}
+      {peaked && <Curve {...curveOf((point) => point.peak ?? point.value)} stroke={color} strokeOpacity={0.3} />}
       <Curve
         {...curve}
         stroke={color}

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { useRange } from "@/components/data/useRange";
+import { Loading } from "@/components/ui/States";
 import { formatBytes, formatByteRate } from "@/lib/format/numbers";
 import { PLOT, valueTicks } from "./axes";
 import { Legend } from "./Legend";
@@ -22,7 +23,7 @@ export interface TimeChartProps extends Pick<PlotProps, "format" | "limit"> {
   height?: number;
   /** False when the `Legend` is drawn elsewhere, such as in the panel's header. */
   legend?: boolean;
-  /** Shown over a chart with no values. */
+  /** Shown over a chart with no values. Null stands for values that are still loading. */
   empty?: ReactNode;
   /** What a drag does. By default it sets the page's time range; null turns it off. */
   onZoom?: ((span: Span) => void) | null;
@@ -48,8 +49,9 @@ export function TimeChart({
     kind: one.kind ?? (index === 0 ? "area" : "line"),
     color: one.color ?? seriesColor(index),
     dashed: one.dashed ?? false,
+    earlier: one.earlier ?? [],
   }));
-  const points = series.flatMap((one) => one.points);
+  const points = drawn.flatMap((one) => [...one.points, ...one.earlier]);
   const highest = points.reduce(
     (most, point) => Math.max(most, point.value ?? 0, point.peak ?? 0),
     Math.max(max, limit?.value ?? 0),
@@ -82,6 +84,7 @@ export function TimeChart({
             />
           </>
         )}
+        {!axis && empty === null && <Loading height={height} />}
         {blank && empty && (
           <div
             className="pointer-events-none absolute grid place-items-center text-center text-xs text-muted"

@@ -22,17 +22,31 @@ const DAY = 24 * HOUR;
 const TIME_STEPS = [
   ...[1, 2, 5, 10, 15, 30].flatMap((count) => [count * 1000, count * MINUTE]),
   ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
-  ...[1, 2, 7, 14, 30, 60, 120].map((count) => count * DAY),
+  ...[1, 2, 7, 14].map((count) => count * DAY),
 ].sort((a, b) => a - b);
 
 /** Up to `most` round times on the zone's wall clock, each with its label. */
 export function timeTicks({ from, to }: Span, most: number, zone: Zone): Map<number, string> {
-  const step = TIME_STEPS.find((size) => (to - from) / size <= most) ?? Math.ceil((to - from) / most / DAY) * DAY;
+  const step = TIME_STEPS.find((size) => (to - from) / size <= most);
+  if (!step) return monthTicks({ from, to }, most, zone);
   const offsetAt = (t: number): number => Date.parse(`${formatIso(t, zone)}Z`) - Math.floor(t / 1000) * 1000;
   const ticks = new Map<number, string>();
   for (let wall = Math.ceil((from + offsetAt(from)) / step) * step; ; wall += step) {
     const t = wall - offsetAt(wall - offsetAt(from));
     if (!(t <= to)) return ticks;
     ticks.set(t, wall % DAY === 0 ? formatDay(t, zone) : formatTime(t, zone).slice(0, step < MINUTE ? 8 : 5));
+  }
+}
+
+/** The starts of months, with the year in place of January. */
+function monthTicks({ from, to }: Span, most: number, zone: Zone): Map<number, string> {
+  const needed = (to - from) / (28 * DAY) / most;
+  const step = [1, 2, 3, 4, 6].find((months) => months >= needed) ?? Math.ceil(needed / 12) * 12;
+  const year = Number(formatIso(from, zone).slice(0, 4));
+  const ticks = new Map<number, string>();
+  for (let month = 0; ; month += step) {
+    const t = zone === "utc" ? Date.UTC(year, month) : new Date(year, month).getTime();
+    if (t > to) return ticks;
+    if (t >= from) ticks.set(t, month % 12 === 0 ? String(year + month / 12) : formatDay(t, zone).slice(0, 3));
   }
 }

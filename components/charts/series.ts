@@ -21,8 +21,10 @@ export interface Series {
   kind?: "area" | "line" | "bar" | "steps";
   /** A CSS colour. By default, the palette's next. */
   color?: string;
-  /** For an earlier period or a forecast. */
+  /** For a forecast. */
   dashed?: boolean;
+  /** The same figure in the period that the reader compares with, moved onto this one. */
+  earlier?: readonly Point[];
 }
 
 /** Something that happened, flagged on the time axis. */
@@ -43,7 +45,7 @@ export function stepOf(points: readonly Point[]): number {
 }
 
 /** The point that stands for time `t`, if any does. */
-export function pointAt({ points, kind }: Series, t: number): Point | undefined {
+export function pointAt({ points, kind }: Pick<Series, "points" | "kind">, t: number): Point | undefined {
   if (kind === "steps") return points.findLast((point) => point.t <= t);
   const reach = stepOf(points);
   if (kind === "bar") return points.find((point) => point.t <= t && t < point.t + reach);

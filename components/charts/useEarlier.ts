@@ -1,38 +1,62 @@
-import { useQuery } from "@tanstack/react-query";
-import type { Call, ReadRoute, Reply } from "@/components/data/client";
-import { readOptions } from "@/components/data/useApi";
+import { skipToken, useQuery } from "@tanstack/react-query";
+import { apiUrl, type Call, callApi, type ReadRoute, type Reply } from "@/components/data/client";
+import { refreshEvery } from "@/components/data/useApi";
 import { useTargetId } from "@/components/data/useLinks";
-import { useNow } from "@/components/data/useNow";
-import { COMPARISONS, useRange } from "@/components/data/useRange";
-import type { Series } from "./series";
+import { COMPARISONS, type Range, useRange } from "@/components/data/useRange";
+import type { Point, Series, Span } from "./series";
 
-export const EARLIER_COLOR = "var(--color-muted)";
-
-interface Earlier {
+export interface Earlier {
   /** Such as "the day before". */
   phrase: string;
   shiftMs: number;
 }
 
+/** What the reader asked to compare the range with, if anything. */
+export function earlierOf({ compare }: Range): Earlier | null {
+  return (
+    compare && { phrase: `the ${COMPARISONS[compare].label.toLowerCase()}`, shiftMs: COMPARISONS[compare].shiftMs }
+  );
+}
+
+export function earlierSpan(range: Range, { shiftMs }: Earlier): Span {
+  const { from, to } = range.spanAt(Date.now());
+  return { from: from - shiftMs, to: to - shiftMs };
+}
+
+/** An earlier range's points, moved onto the page's range for `Series.earlier`. */
+export function shifted(points: readonly Point[] | undefined, earlier: Earlier | null): Point[] | undefined {
+  return earlier ? (points ?? []).map(({ t, value }) => ({ t: t + earlier.shiftMs, value })) : undefined;
+}
+
 /** A route's reply for the page's range a day or a week earlier. `earlier` is null unless the reader asked to compare. */
 export function useEarlierReply<R extends ReadRoute>(
   route: R,
-  call: Call<R> = {},
+  { query }: Call<R> = {},
 ): { earlier: Earlier | null; reply: Reply<R> | undefined } {
-  const { compare, spanAt } = useRange();
-  const { from, to } = spanAt(useNow(5000));
-  const { label, shiftMs } = COMPARISONS[compare ?? "day"];
-  const span = compare ? { from: from - shiftMs, to: to - shiftMs } : {};
-  const { data } = useQuery(
-    readOptions(route, useTargetId(), { ...call, every: false, enabled: compare !== null }, span),
-  );
-  return compare
-    ? { earlier: { phrase: `the ${label.toLowerCase()}`, shiftMs }, reply: data }
-    : { earlier: null, reply: undefined };
+  const params = { target: useTargetId() };
+  const range = useRange();
+  const earlier = earlierOf(range);
+  const { data } = useQuery({
+    queryKey: [apiUrl(route, { params, query }), range.query, range.compare],
+    queryFn: earlier
+      ? () =>
+          callApi(route, {
+            params,
+            query: { ...(query as object), ...earlierSpan(range, earlier) },
+          } as unknown as Call<R>)
+      : skipToken,
+    refetchInterval: refreshEvery(range, 5000),
+  });
+  return { earlier, reply: data };
 }
 
-/** An earlier range's points, laid over the page's range as a dashed line. */
-export function overlaid(series: Series, { phrase, shiftMs }: Earlier): Series {
-  const points = series.points.map(({ t, value }) => ({ t: t + shiftMs, value }));
-  return { label: `${series.label} ${phrase}`, points, kind: "line", color: EARLIER_COLOR, dashed: true };
+export function overlaid(series: Series, earlier: Earlier): Series {
+  const points = shifted(series.points, earlier) ?? [];
+  return {
+    label: `${series.label} ${earlier.phrase}`,
+    points,
+    kind: "line",
+    color: "var(--color-muted)",
+    dashed: true,
+  };
 }

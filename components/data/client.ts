@@ -15,6 +15,8 @@ export interface Call<R extends ApiRoute> {
   params?: Partial<Record<ParamsOf<R>, string | number>>;
   query?: Given<R, "query">;
   body?: Given<R, "body">;
+  /** How long to wait for the answer. The default is 30 s. */
+  timeoutMs?: number;
 }
 
 export class ApiError extends Error {
@@ -45,6 +47,16 @@ export function apiUrl(
 const OPEN_PAGES = ["/sign-in", "/setup"];
 const TIMEOUT_MS = 30_000;
 
+async function exchange(url: string, request: RequestInit): Promise<{ response: Response; reply: unknown }> {
+  try {
+    const response = await fetch(url, request);
+    const isJson = response.headers.get("content-type")?.includes("json");
+    return { response, reply: response.status === 204 ? null : await (isJson ? response.json() : response.text()) };
+  } catch {
+    throw new ApiError("Cachescope is not answering.", 0, "no-answer");
+  }
+}
+
 /** One request. A `download` route's reply comes back as text. */
 export async function callApi<R extends ApiRoute>(
   route: R,
@@ -52,20 +64,16 @@ export async function callApi<R extends ApiRoute>(
   headers: Record<string, string> = {},
 ): Promise<Reply<R>> {
   const method = route.split(" ")[0];
-  const response = await fetch(apiUrl(route, call), {
+  const { response, reply } = await exchange(apiUrl(route, call), {
     method,
     headers: method === "GET" ? headers : { "content-type": "application/json", ...headers },
     body: method === "GET" ? undefined : JSON.stringify(call.body ?? {}),
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch(() => {
-    throw new ApiError("Cachescope is not answering.", 0, "no-answer");
+    signal: AbortSignal.timeout(call.timeoutMs ?? TIMEOUT_MS),
   });
-  const isJson = response.headers.get("content-type")?.includes("json");
-  const reply: unknown = response.status === 204 ? null : await (isJson ? response.json() : response.text());
   if (response.ok) return reply as Reply<R>;
 
   if (response.status === 401 && !OPEN_PAGES.includes(location.pathname)) {
-    location.assign(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`);
+    location.replace(`/sign-in?${new URLSearchParams({ next: location.pathname + location.search, ended: "1" })}`);
   }
   // A proxy in front of Cachescope answers in its own format.
   const { error } = reply as { error?: { code: string; message: string } };

@@ -22,7 +22,7 @@ export function readOptions<R extends ReadRoute>(
   range?: Partial<Range["query"]>,
 ): Options<R> {
   const { every = DEFAULT_EVERY_MS, enabled } = read;
-  const call = { params: { target, ...read.params }, query: read.query };
+  const call = { params: { target, ...read.params }, query: read.query, timeoutMs: read.timeoutMs };
   const subject = apiUrl(route, call);
   return {
     queryKey: [subject, range],

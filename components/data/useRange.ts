@@ -1,4 +1,4 @@
-import { createParser, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { createParser, parseAsStringLiteral, type SingleParserBuilder, useQueryStates } from "nuqs";
 import type { Range as Span } from "@/lib/api/common";
 
 export const DEFAULT_WINDOW = 300;
@@ -9,16 +9,17 @@ export const COMPARISONS = {
 };
 export type Comparison = keyof typeof COMPARISONS;
 
-/** Twelve or thirteen digits hold any time that a Date can show as a four-digit year. */
-const wholeNumber = createParser({
-  parse: (text) => (/^[1-9]\d{0,12}$/.test(text) ? Number(text) : null),
-  serialize: String,
-});
+/** The bounds are the API's, and keep every time within what a Date can show. */
+const wholeNumber = (most: number): SingleParserBuilder<number> =>
+  createParser({
+    parse: (text) => (/^[1-9]\d*$/.test(text) && Number(text) <= most ? Number(text) : null),
+    serialize: String,
+  });
 
 const PARSERS = {
-  window: wholeNumber.withDefault(DEFAULT_WINDOW),
-  from: wholeNumber,
-  to: wholeNumber,
+  window: wholeNumber(10 * 366 * 86_400).withDefault(DEFAULT_WINDOW),
+  from: wholeNumber(8e12),
+  to: wholeNumber(8e12),
   compare: parseAsStringLiteral<Comparison>(["day", "week"]),
 };
 

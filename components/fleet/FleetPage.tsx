@@ -6,7 +6,8 @@ import { useQueryState } from "nuqs";
 import { type ReactNode, useEffect } from "react";
 import { useApi } from "@/components/data/useApi";
 import { useLinks } from "@/components/data/useLinks";
-import { useTargets } from "@/components/data/useTarget";
+import { useCan } from "@/components/data/useSession";
+import { matchingTargets, useTargets } from "@/components/data/useTarget";
 import { ButtonLink } from "@/components/ui/Button";
 import { Code } from "@/components/ui/Code";
 import { SearchInput } from "@/components/ui/Form";
@@ -33,6 +34,7 @@ export function FleetPage(): ReactNode {
 }
 
 function NoTargets(): ReactNode {
+  const admin = useCan("admin");
   return (
     <Page title="Fleet">
       <Panel>
@@ -40,9 +42,11 @@ function NoTargets(): ReactNode {
           icon={Server}
           title="No server is being watched yet"
           action={
-            <ButtonLink href="/settings?add=1" variant="primary" icon={Plus}>
-              Add a target
-            </ButtonLink>
+            admin && (
+              <ButtonLink href="/settings?add=1" variant="primary" icon={Plus}>
+                Add a target
+              </ButtonLink>
+            )
           }
         >
           An admin can add one in Settings, or name it at start-up: <Code>cachescope redis://host:6379</Code>
@@ -56,16 +60,14 @@ function Fleet(): ReactNode {
   const fleet = useApi("GET /fleet");
   const counts = useApi("GET /findings").data?.targets;
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
-  const rows = (fleet.data?.targets ?? [])
-    .filter((row) => `${row.name} ${row.environment ?? ""}`.toLowerCase().includes(search.trim().toLowerCase()))
-    .map((row) => ({
-      ...row,
-      findings: counts && (counts.find(({ id }) => id === row.id) ?? { critical: 0, warning: 0, info: 0 }),
-    }));
+  const rows = matchingTargets(fleet.data?.targets ?? [], search).map((row) => ({
+    ...row,
+    findings: counts && (counts.find(({ id }) => id === row.id) ?? { critical: 0, warning: 0, info: 0 }),
+  }));
   return (
     <Page
       title="Fleet"
-      description={fleet.data && `${plural(fleet.data.targets.length, "target")} over the last 5 min`}
+      description={fleet.data && `${plural(fleet.data.targets.length, "target")} · Last 5 min`}
       actions={
         <SearchInput label="Filter targets" value={search} onChange={(event) => void setSearch(event.target.value)} />
       }

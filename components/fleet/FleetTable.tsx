@@ -49,7 +49,12 @@ function columns(links: Links): Column<FleetRow>[] {
       sort: (row) => -STATUS_RANK[row.status],
       cell: (row) => <TargetState status={row.status} />,
     },
-    { id: "findings", header: "Findings", cell: (row) => <OpenFindings counts={row.findings} /> },
+    {
+      id: "findings",
+      header: "Findings",
+      sort: ({ findings }) => findings && -(findings.critical * 1000 + findings.warning),
+      cell: (row) => <OpenFindings counts={row.findings} />,
+    },
     {
       id: "hitRate",
       header: "Hit rate",

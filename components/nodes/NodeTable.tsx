@@ -22,9 +22,10 @@ const COLUMNS: Column<NodeRow>[] = [
     width: 170,
     sort: (node) => node.address,
     cell: (node) => (
-      <span title={node.address} className="font-mono text-xs">
+      <span title={node.reason ?? node.address}>
         {node.role === "replica" && <CornerDownRight size={13} className="mr-1.5 inline text-muted" />}
-        {node.address}
+        <span className="font-mono text-xs">{node.address}</span>
+        {node.reason && <span className="ml-2 text-muted">{node.reason}</span>}
       </span>
     ),
   },
@@ -119,14 +120,9 @@ function NodeState({ node }: { node: NodeRow }): ReactNode {
         Link down
       </Badge>
     );
-  return (
-    <span title={node.reason ?? undefined}>
-      <TargetState status={node.up ? "up" : "down"} />
-    </span>
-  );
+  return <TargetState status={node.up ? "up" : "down"} />;
 }
 
-/** Each shard's primary, then its replicas. */
 export function NodeTable({ nodes }: { nodes: NodeRow[] }): ReactNode {
   const unused: Record<string, boolean> = {
     slots: nodes.every((node) => node.slots === null),
@@ -135,7 +131,7 @@ export function NodeTable({ nodes }: { nodes: NodeRow[] }): ReactNode {
   return (
     <DataTable
       label="Nodes"
-      rows={nodes.toSorted((a, b) => a.shard.localeCompare(b.shard) || a.role.localeCompare(b.role))}
+      rows={nodes}
       columns={COLUMNS.filter(({ id }) => !unused[id])}
       rowKey={(node) => node.address}
       empty={<Empty title="No nodes yet">They appear once Cachescope has connected.</Empty>}

@@ -9,7 +9,7 @@ import { Page } from "@/components/ui/Page";
 import { Panel } from "@/components/ui/Panel";
 import { Loaded } from "@/components/ui/States";
 import type { Metric } from "@/lib/api/metrics";
-import { formatBytes, formatCompact, formatPercent, formatRate, plural } from "@/lib/format/numbers";
+import { formatByteRate, formatBytes, formatCompact, formatPercent, formatRate, plural } from "@/lib/format/numbers";
 import { formatDuration } from "@/lib/format/time";
 import { Capabilities } from "./Capabilities";
 import { type NodeRow, NodeTable } from "./NodeTable";
@@ -22,19 +22,27 @@ const MOST_LINES = 6;
 export function NodesPage(): ReactNode {
   const target = useTarget();
   const query = useRangeApi("GET /targets/:target/nodes");
+  // Each shard's primary, then its replicas.
+  const nodes = (query.data?.nodes ?? []).toSorted(
+    (a, b) => a.shard.localeCompare(b.shard) || a.role.localeCompare(b.role),
+  );
   return (
     <Page title="Nodes" description={target && `${MODES[target.mode]} · ${plural(target.nodeCount, "node")}`}>
       <Panel flush>
-        <Loaded query={query} height={68}>
-          {({ nodes }) => <NodeTable nodes={nodes} />}
+        <Loaded query={query} height={32 + 36 * Math.min(target?.nodeCount || 1, 15)}>
+          {() => <NodeTable nodes={nodes} />}
         </Loaded>
       </Panel>
-      {query.data && query.data.nodes.length > 0 && (
-        <div className="grid gap-3 sm:gap-4 md:grid-cols-2">
-          <NodeCharts nodes={query.data.nodes} />
-          <Capabilities nodes={query.data.nodes} />
-          <WatchingCost nodes={query.data.nodes} />
-        </div>
+      {nodes.length > 0 && (
+        <>
+          <div className="grid gap-3 sm:gap-4 md:grid-cols-2 xl:grid-cols-3">
+            <NodeCharts nodes={nodes} />
+          </div>
+          <div className="grid gap-3 sm:gap-4 md:grid-cols-2">
+            <Capabilities nodes={nodes} />
+            <WatchingCost nodes={nodes} />
+          </div>
+        </>
       )}
     </Page>
   );
@@ -59,6 +67,7 @@ function NodeCharts({ nodes }: { nodes: NodeRow[] }): ReactNode {
         title={title}
         hint={among.length > MOST_LINES && `The highest ${MOST_LINES} of ${among.length}`}
         format={format}
+        height={144}
         lines={lines}
       />
     );
@@ -66,11 +75,13 @@ function NodeCharts({ nodes }: { nodes: NodeRow[] }): ReactNode {
   return (
     <>
       {chart("Commands", "opsPerSec", formatRate)}
-      {chart("Main thread CPU", "cpu", formatPercent)}
+      {chart("CPU", "cpu", formatPercent)}
       {chart("Memory", "usedMemoryBytes", formatBytes)}
       {chart("Clients", "clients", formatCompact)}
-      {replicas.length > 0 && chart("Replication lag", "replicationLagMs", formatDuration, replicas)}
-      {replicas.length > 0 && chart("Latency", "latencyMs", formatDuration)}
+      {chart("Latency", "latencyMs", formatDuration)}
+      {replicas.length > 0
+        ? chart("Replication lag", "replicationLagMs", formatDuration, replicas)
+        : chart("Network out", "netOutBytesPerSec", formatByteRate)}
     </>
   );
 }

@@ -19,7 +19,7 @@ export function WatchingCost({ nodes }: { nodes: NodeRow[] }): ReactNode {
         height={128}
         lines={[{ metric: "ownOpsPerSec", label: "Cachescope" }]}
       />
-      <div className="mt-2 -mb-2">
+      <div tabIndex={0} className="mt-2 -mb-2 max-h-72 overflow-y-auto">
         <Facts>
           {nodes.map(({ address, ownOpsPerSec: own, opsPerSec: others }) => (
             <Fact key={address} label={<span className="font-mono text-xs">{address}</span>}>

@@ -46,7 +46,7 @@ export function Headline({ overview }: { overview: Overview | undefined }): Reac
         }
       />
       <OriginStat />
-      <Stat label="Commands" value={formatRate(overview?.opsPerSec)} hint={hint("opsPerSec", "Less our own")} />
+      <Stat label="Commands" value={formatRate(overview?.opsPerSec)} hint={hint("opsPerSec", "From your clients")} />
       <Stat
         label="CPU"
         value={formatPercent(overview?.cpu)}

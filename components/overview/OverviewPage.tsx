@@ -3,7 +3,9 @@
 import type { ReactNode } from "react";
 import { MetricPanel } from "@/components/charts/MetricPanel";
 import { seriesColor } from "@/components/charts/series";
+import { earlierOf } from "@/components/charts/useEarlier";
 import { useRangeApi } from "@/components/data/useApi";
+import { type Range, useRange } from "@/components/data/useRange";
 import { FindingsPanel } from "@/components/findings/FindingsPanel";
 import { ReportButton } from "@/components/insight/ReportButton";
 import { WhatChanged } from "@/components/insight/WhatChanged";
@@ -16,19 +18,23 @@ import type { Overview } from "@/lib/api/metrics";
 import { Headline } from "./Headline";
 import { MostMisses } from "./MostMisses";
 
-function describe({ nodes, keys }: Overview): string {
+function describe({ nodes, keys, previous }: Overview, range: Range): string {
+  const before = previous.opsPerSec === null ? undefined : `the ${formatDuration(range.seconds * 1000)} before`;
+  const against = earlierOf(range)?.phrase ?? before;
   const parts = [
     nodes[0]?.product,
     nodes.length > 1 && plural(nodes.length, "node"),
     keys !== null && `${formatCompact(keys)} ${keys === 1 ? "key" : "keys"}`,
+    against && `Changes against ${against}`,
   ];
   return parts.filter(Boolean).join(" · ");
 }
 
 export function OverviewPage(): ReactNode {
+  const range = useRange();
   const { data: overview, error } = useRangeApi("GET /targets/:target/overview");
   return (
-    <Page title="Overview" description={overview && describe(overview)} actions={<ReportButton />}>
+    <Page title="Overview" description={overview && describe(overview, range)} actions={<ReportButton />}>
       {error && error.status > 0 && <Notice tone="warn">{error.message}</Notice>}
       {overview?.storeProblem && (
         <Notice tone="warn" title="History is not being saved">

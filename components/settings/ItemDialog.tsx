@@ -2,7 +2,7 @@
 
 import { PlugZap } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { FormDialog } from "@/components/auth/FormDialog";
+import { FormDialog } from "@/components/ui/FormDialog";
 import { useAction } from "@/components/data/useAction";
 import { Button } from "@/components/ui/Button";
 import { Notice } from "@/components/ui/Notice";

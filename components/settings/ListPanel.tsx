@@ -133,7 +133,7 @@ export function ListPanel({ list }: { list: ListName }): ReactNode {
           )}
         </Loaded>
       </Panel>
-      {adding && <ItemDialog list={list} onClose={() => void setAdding(null)} />}
+      {adding && !barred && <ItemDialog list={list} onClose={() => void setAdding(null)} />}
       {editing && <ItemDialog list={list} item={editing} onClose={() => setEditing(null)} />}
       {removing && (
         <RemoveDialog

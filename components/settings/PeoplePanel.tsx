@@ -10,7 +10,7 @@ import type { Column } from "@/components/ui/columns";
 import { DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
 import { Empty, Loaded } from "@/components/ui/States";
-import { Time } from "@/components/ui/Time";
+import { Day } from "@/components/ui/Time";
 import type { Person } from "@/lib/api/auth";
 import { AddPersonDialog, EditPersonDialog } from "./PersonDialogs";
 import { RemoveDialog } from "./RemoveDialog";
@@ -37,7 +37,7 @@ export function PeoplePanel(): ReactNode {
       cell: ({ signsInWith }) => (signsInWith === "oidc" ? "OIDC" : "Password"),
       hideBelow: "sm",
     },
-    { id: "added", header: "Added", cell: ({ createdAt }) => <Time at={createdAt} />, hideBelow: "md" },
+    { id: "added", header: "Added", cell: ({ createdAt }) => <Day at={createdAt} />, hideBelow: "md" },
     {
       id: "actions",
       header: "Actions",

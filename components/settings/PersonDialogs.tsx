@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { FormDialog } from "@/components/auth/FormDialog";
+import { FormDialog } from "@/components/ui/FormDialog";
 import { NewPasswordField } from "@/components/auth/NewPasswordField";
 import { useAction } from "@/components/data/useAction";
 import { Checkbox, Field, Input } from "@/components/ui/Form";

@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { FormDialog } from "@/components/auth/FormDialog";
+import { FormDialog } from "@/components/ui/FormDialog";
 import { useAction } from "@/components/data/useAction";
 
 interface RemoveDialogProps {

@@ -1,10 +1,10 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { FormDialog } from "@/components/auth/FormDialog";
+import { FormDialog } from "@/components/ui/FormDialog";
 import { useAction } from "@/components/data/useAction";
 import { Button } from "@/components/ui/Button";
-import { CodeBlock } from "@/components/ui/Code";
+import { Code, CodeBlock } from "@/components/ui/Code";
 import { Dialog } from "@/components/ui/Dialog";
 import { Field, Input, Select } from "@/components/ui/Form";
 import type { Role } from "@/lib/api/common";
@@ -23,10 +23,12 @@ export function TokenDialog({ onClose }: { onClose: () => void }): ReactNode {
       </Button>
     );
     return (
-      <Dialog title="Copy the token now" description="It cannot be shown again." onClose={onClose} footer={done}>
+      <Dialog sticky title="Copy the token now" description="It cannot be shown again." onClose={onClose} footer={done}>
         <div className="space-y-3">
           <CodeBlock code={create.data.secret} />
-          <p className="text-muted">With it in CACHESCOPE_TOKEN:</p>
+          <p className="text-muted">
+            With it in <Code>CACHESCOPE_TOKEN</Code>:
+          </p>
           <CodeBlock
             code={`curl -H "Authorization: Bearer $CACHESCOPE_TOKEN" \\\n  ${location.origin}/api/v1/targets`}
           />

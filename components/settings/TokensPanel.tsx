@@ -11,7 +11,7 @@ import type { Column } from "@/components/ui/columns";
 import { DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
 import { Empty, Loaded } from "@/components/ui/States";
-import { Age } from "@/components/ui/Time";
+import { Age, Day } from "@/components/ui/Time";
 import type { ApiToken } from "@/lib/api/auth";
 import { RemoveDialog } from "./RemoveDialog";
 import { TargetNames } from "./TargetChoices";
@@ -26,7 +26,7 @@ export function TokensPanel(): ReactNode {
 
   function expiry({ expiresAt }: ApiToken): ReactNode {
     if (expiresAt === null) return "Never";
-    return expiresAt < now ? <Badge tone="warn">Expired</Badge> : new Date(expiresAt).toISOString().slice(0, 10);
+    return expiresAt < now ? <Badge tone="warn">Expired</Badge> : <Day at={expiresAt} />;
   }
   const columns: Column<ApiToken>[] = [
     { id: "name", header: "Name", cell: ({ name }) => name, sort: ({ name }) => name },

@@ -1,14 +1,19 @@
 "use client";
 
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
+import { useLinks } from "@/components/data/useLinks";
 import { useTarget, useTargets } from "@/components/data/useTarget";
+import { ButtonLink } from "@/components/ui/Button";
 import { Notice } from "@/components/ui/Notice";
 import { Age, Time } from "@/components/ui/Time";
+import { useTargetPage } from "./pages";
 
 /** Says so when what is on the page is not current: Cachescope, or the target, has stopped answering. */
 export function Banners(): ReactNode {
   const { error, data, dataUpdatedAt } = useTargets();
   const target = useTarget();
+  const links = useLinks();
+  const onNodes = useTargetPage() === "nodes";
   if (error && data) {
     return (
       <Banner tone="warn" title={error.message}>
@@ -16,35 +21,37 @@ export function Banners(): ReactNode {
       </Banner>
     );
   }
-  if (target?.status === "degraded")
-    return (
-      <Banner tone="warn" title={`${target.name} is degraded`}>
-        {target.reason}
-      </Banner>
-    );
-  if (target?.status !== "down") return null;
+  if (target?.status !== "down" && target?.status !== "degraded") return null;
+  const down = target.status === "down";
   return (
     <Banner
-      tone="bad"
+      tone={down ? "bad" : "warn"}
       title={
         <>
-          {target.name} is down
-          {target.since && (
-            <>
-              {" "}
+          {target.name} is {target.status}
+          {target.since !== null && (
+            <span className="ml-2 text-xs font-normal text-muted">
               since <Time at={target.since} />
-            </>
+            </span>
           )}
         </>
       }
+      action={
+        target.nodeCount > 1 &&
+        !onNodes && (
+          <ButtonLink href={links.page("nodes")} size="sm">
+            See the nodes
+          </ButtonLink>
+        )
+      }
     >
-      <p>{target.reason}</p>
-      <p className="text-muted">Any figures are from before the outage. Cachescope keeps trying to connect.</p>
+      {target.reason}
+      {down && <span className="text-muted"> Any figures are from before; Cachescope keeps trying to connect.</span>}
     </Banner>
   );
 }
 
-function Banner(props: Parameters<typeof Notice>[0]): ReactNode {
+function Banner(props: ComponentProps<typeof Notice>): ReactNode {
   return (
     <div className="mx-auto max-w-[100rem] px-3 pt-3 sm:px-6 sm:pt-5">
       <Notice {...props} />

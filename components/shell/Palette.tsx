@@ -1,13 +1,28 @@
 "use client";
 
 import { Command } from "cmdk";
-import { Boxes, Clock, GitCompare, Globe, KeyRound, type LucideIcon, Search, Server } from "lucide-react";
+import {
+  Bell,
+  Boxes,
+  Clock,
+  GitCompare,
+  Globe,
+  KeyRound,
+  KeySquare,
+  type LucideIcon,
+  Plus,
+  Search,
+  Server,
+  Shield,
+  Users,
+} from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/data/useApi";
 import { useLinks, useTargetId } from "@/components/data/useLinks";
 import { useRange } from "@/components/data/useRange";
+import { useCan } from "@/components/data/useSession";
 import { useTargets } from "@/components/data/useTarget";
 import { zoneParser } from "@/components/data/useZone";
 import { Modal } from "@/components/ui/Dialog";
@@ -24,11 +39,19 @@ interface Choice {
 }
 
 const MOST_PER_GROUP = 12;
+const SETTINGS = [
+  { label: "Add a target", icon: Plus, params: { add: 1 } },
+  { label: "Protection rules", icon: Shield, params: { tab: "protection" } },
+  { label: "Alert channels", icon: Bell, params: { tab: "alerts" } },
+  { label: "People", icon: Users, params: { tab: "people" } },
+  { label: "API tokens", icon: KeySquare, params: { tab: "tokens" } },
+];
 
 function useChoices(targetId: string | undefined, search: string): Record<string, Choice[]> {
   const router = useRouter();
   const links = useLinks();
   const range = useRange();
+  const admin = useCan("admin");
   const onTargetPage = useTargetId() !== "";
   const [zone, setZone] = useQueryState("tz", zoneParser);
   const targets = useTargets().data?.targets ?? [];
@@ -73,6 +96,10 @@ function useChoices(targetId: string | undefined, search: string): Record<string
       run: go(links.page("namespace", { name, db }, targetId)),
     })),
     "Time range": onTargetPage ? ranges : [],
+    Settings: (admin ? SETTINGS : []).map(({ params, ...look }) => ({
+      ...look,
+      run: go(links.to("/settings", params)),
+    })),
     Display: [
       {
         label: zone === "utc" ? "Show local time" : "Show times in UTC",
@@ -95,13 +122,7 @@ function useChoices(targetId: string | undefined, search: string): Record<string
   };
 }
 
-export default function Palette({
-  targetId,
-  onClose,
-}: {
-  targetId: string | undefined;
-  onClose: () => void;
-}): ReactNode {
+export function Palette({ targetId, onClose }: { targetId: string | undefined; onClose: () => void }): ReactNode {
   const [search, setSearch] = useState("");
   const words = search.toLowerCase().split(/\s+/);
   // Filtered here, since cmdk would draw all of 2,000 namespaces before filtering them.

@@ -1,17 +1,18 @@
 "use client";
 
 import { Search } from "lucide-react";
-import dynamic from "next/dynamic";
 import { type ReactNode, useEffect, useState } from "react";
+import { useHydrated } from "@/components/data/useHydrated";
 import { Button } from "@/components/ui/Button";
-
-const Palette = dynamic(() => import("./Palette"), { ssr: false });
+// Not loaded on demand: what is typed straight after the short cut would be lost.
+import { Palette } from "./Palette";
 
 export function PaletteButton({ targetId }: { targetId: string | undefined }): ReactNode {
   const [open, setOpen] = useState(false);
+  const onApple = useHydrated() && /Mac|iP/.test(navigator.platform);
   useEffect(() => {
     function toggle(event: KeyboardEvent): void {
-      if (event.key !== "k" || !(event.metaKey || event.ctrlKey)) return;
+      if (!(event.metaKey || event.ctrlKey) || event.key !== "k") return;
       event.preventDefault();
       setOpen((was) => !was);
     }
@@ -28,8 +29,8 @@ export function PaletteButton({ targetId }: { targetId: string | undefined }): R
         onClick={() => setOpen(true)}
       >
         <span className="max-md:sr-only">Search</span>
-        <kbd aria-hidden className="rounded border px-1 font-sans text-2xs max-md:hidden">
-          ⌘K
+        <kbd aria-hidden className="w-10 rounded border font-sans text-2xs max-md:hidden">
+          {onApple ? "⌘ K" : "Ctrl K"}{" "}
         </kbd>
       </Button>
       {open && <Palette targetId={targetId} onClose={() => setOpen(false)} />}

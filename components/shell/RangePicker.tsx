@@ -12,11 +12,14 @@ import { CopyButton } from "@/components/ui/Code";
 import { Field, Input } from "@/components/ui/Form";
 import { closePopover, MenuItem, Popover } from "@/components/ui/Menu";
 import { Tabs } from "@/components/ui/Tabs";
-import { formatDay, formatDuration, formatIso, formatTime, type Zone } from "@/lib/format/time";
+import { formatDate, formatDay, formatDuration, formatIso, formatTime, type Zone } from "@/lib/format/time";
 
-export const WINDOWS = [60, 300, 900, 3600, 6 * 3600, 86_400, 7 * 86_400, 30 * 86_400, 365 * 86_400];
+/** As far back as history goes by default. */
+const LONGEST = 396 * 86_400;
+export const WINDOWS = [60, 300, 900, 3600, 6 * 3600, 86_400, 7 * 86_400, 30 * 86_400, LONGEST];
 
 export function windowLabel(seconds: number): string {
+  if (seconds === LONGEST) return "Last 13 months";
   return `Last ${formatDuration(seconds * 1000)
     .replace(/^1 d$/, "24 h")
     .replace(/^(\d+) d$/, "$1 days")}`;
@@ -25,7 +28,7 @@ export function windowLabel(seconds: number): string {
 function spanLabel({ from, to }: Span, zone: Zone): string {
   const time = (at: number): string => formatTime(at, zone).slice(0, to - from < 600_000 ? 8 : 5);
   const sameDay = to - from < 86_400_000 && formatDay(from, zone) === formatDay(to, zone);
-  return `${formatDay(from, zone)}, ${time(from)} – ${sameDay ? "" : `${formatDay(to, zone)}, `}${time(to)}`;
+  return `${formatDate(from, zone)}, ${time(from)} – ${sameDay ? "" : `${formatDate(to, zone)}, `}${time(to)}`;
 }
 
 /** The page's address with the range fixed, so that whoever opens it later sees the same. */
@@ -83,7 +86,7 @@ export function RangePicker(): ReactNode {
       )}
       <Popover icon={Clock} label={label} className="max-sm:max-w-32" panelClassName="w-[23.5rem]">
         <div className="flex">
-          <div className="w-34 shrink-0 border-r p-1">
+          <div className="w-36 shrink-0 border-r p-1">
             {WINDOWS.map((seconds) => (
               <MenuItem
                 key={seconds}

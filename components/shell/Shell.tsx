@@ -63,7 +63,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </div>
         <nav
           aria-label="Pages"
-          className="relative flex gap-0.5 overflow-x-auto bg-canvas px-2 pb-1.5 max-lg:mask-r-from-[calc(100%-2.5rem)] max-lg:pr-8 max-lg:[scrollbar-width:none] lg:fixed lg:inset-y-0 lg:left-0 lg:w-52 lg:flex-col   lg:pb-2"
+          className="relative flex gap-0.5 overflow-x-auto bg-canvas px-2 pb-1.5 max-lg:mask-r-from-[calc(100%-2.5rem)] max-lg:pr-8 max-lg:[scrollbar-width:none] lg:fixed lg:inset-y-0 lg:left-0 lg:w-52 lg:flex-col lg:pb-2"
         >
           <Link
             href={hasFleet || !nearestId ? links.to("/") : links.page("", {}, nearestId)}

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/Badge";
 import type { TargetSummary } from "@/lib/api/metrics";
 
-export const STATES = {
+const STATES = {
   up: { label: "Up", tone: "good", icon: CircleCheck },
   connecting: { label: "Connecting", tone: "neutral", icon: CircleDashed },
   degraded: { label: "Degraded", tone: "warn", icon: TriangleAlert },

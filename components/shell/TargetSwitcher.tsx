@@ -2,19 +2,23 @@
 
 import { ChevronsUpDown, Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useLinks } from "@/components/data/useLinks";
+import { matchingTargets, useTargets } from "@/components/data/useTarget";
 import { Badge } from "@/components/ui/Badge";
+import { SearchInput } from "@/components/ui/Form";
 import { Menu, MenuItem } from "@/components/ui/Menu";
+import { TONE_ICON } from "@/components/ui/tone";
 import type { TargetSummary } from "@/lib/api/metrics";
 import { useTargetPage } from "./pages";
-import { Environment, STATES, TargetState } from "./TargetState";
+import { Environment, TargetState } from "./TargetState";
+
+/** More targets than this get a box to search them. */
+const MOST_UNSEARCHED = 8;
 
 /** Which server this page is about, and the way to the same page of another. */
 export function TargetSwitcher({ target, targets }: { target: TargetSummary; targets: TargetSummary[] }): ReactNode {
-  const router = useRouter();
-  const links = useLinks();
-  const page = useTargetPage() ?? "";
+  const stale = useTargets().isError;
   const name = <span className="truncate text-base font-semibold text-ink">{target.name}</span>;
   return (
     <>
@@ -32,24 +36,55 @@ export function TargetSwitcher({ target, targets }: { target: TargetSummary; tar
             </>
           }
         >
-          {targets.map(({ id, name, status, environment }) => (
-            <MenuItem
-              key={id}
-              icon={STATES[status].icon}
-              selected={id === target.id}
-              hint={[STATES[status].label, environment].filter(Boolean).join(" · ")}
-              onSelect={() => router.push(links.page(page, {}, id))}
-            >
-              {name}
-            </MenuItem>
-          ))}
+          <TargetItems current={target.id} targets={targets} />
         </Menu>
       )}
       <Environment name={target.environment} />
       <span className="flex gap-2 max-sm:hidden">
-        <TargetState status={target.status} />
+        {/* The banner scrolls away, and an old "Up" must not stay behind. */}
+        {stale ? (
+          <Badge tone="warn" icon={TONE_ICON.warn}>
+            Not updating
+          </Badge>
+        ) : (
+          <TargetState status={target.status} />
+        )}
         {target.readOnly && <Badge icon={Lock}>Read-only</Badge>}
       </span>
     </>
+  );
+}
+
+function TargetItems({ current, targets }: { current: string; targets: TargetSummary[] }): ReactNode {
+  const router = useRouter();
+  const links = useLinks();
+  const page = useTargetPage() ?? "";
+  const [search, setSearch] = useState("");
+  const found = matchingTargets(targets, search);
+  const go = (id: string): void => router.push(links.page(page, {}, id));
+  return (
+    <div className="w-80 max-w-full">
+      {targets.length > MOST_UNSEARCHED && (
+        <SearchInput
+          label="Filter targets"
+          data-autofocus
+          className="mb-1"
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+        />
+      )}
+      <div className="max-h-[60dvh] overflow-y-auto">
+        {found.map(({ id, name, status, environment }) => (
+          <MenuItem key={id} selected={id === current} onSelect={() => go(id)}>
+            <span className="flex items-center gap-2">
+              <span className="truncate">{name}</span>
+              <Environment name={environment} />
+              {status !== "up" && <TargetState status={status} />}
+            </span>
+          </MenuItem>
+        ))}
+        {found.length === 0 && <p className="px-2 py-1.5 text-muted">No target matches</p>}
+      </div>
+    </div>
   );
 }

@@ -7,10 +7,14 @@ import { createPortal } from "react-dom";
 import { useHydrated } from "@/components/data/useHydrated";
 import { Button } from "./Button";
 
-type ModalProps = Omit<ComponentProps<"dialog">, "onClose" | "open"> & { onClose: () => void };
+type ModalProps = Omit<ComponentProps<"dialog">, "onClose" | "open"> & {
+  onClose: () => void;
+  /** A click outside does not close it, since what it holds would be lost. */
+  sticky?: boolean;
+};
 
 /** The browser's own modal, which traps and restores focus. It is open while mounted, and focuses `data-autofocus`. */
-export function Modal({ onClose, className, ...rest }: ModalProps): ReactNode {
+export function Modal({ onClose, sticky, className, ...rest }: ModalProps): ReactNode {
   const ref = useRef<HTMLDialogElement>(null);
   const hydrated = useHydrated();
   useLayoutEffect(() => {
@@ -24,7 +28,7 @@ export function Modal({ onClose, className, ...rest }: ModalProps): ReactNode {
     <dialog
       ref={ref}
       onCancel={(event) => event.target === event.currentTarget && onClose()}
-      onMouseDown={(event) => event.target === event.currentTarget && onClose()}
+      onMouseDown={(event) => !sticky && event.target === event.currentTarget && onClose()}
       className={clsx(
         "flex-col border-edge bg-surface text-ink shadow-float backdrop:bg-[rgb(8_9_12/0.5)] open:flex",
         className,
@@ -35,10 +39,9 @@ export function Modal({ onClose, className, ...rest }: ModalProps): ReactNode {
   );
 }
 
-interface DialogProps {
+interface DialogProps extends Pick<ModalProps, "onClose" | "sticky"> {
   /** Defaults to true, for a dialog that is mounted only while shown. */
   open?: boolean;
-  onClose: () => void;
   title: ReactNode;
   description?: ReactNode;
   /** Buttons, the main one last. */
@@ -49,6 +52,7 @@ interface DialogProps {
 function Titled({
   open = true,
   onClose,
+  sticky,
   title,
   description,
   footer,
@@ -58,7 +62,7 @@ function Titled({
   const titleId = useId();
   if (!open) return null;
   return (
-    <Modal onClose={onClose} aria-labelledby={titleId} className={className}>
+    <Modal onClose={onClose} sticky={sticky} aria-labelledby={titleId} className={className}>
       <div className="flex items-start justify-between gap-4 border-b px-5 py-3.5">
         <div className="min-w-0">
           <h2 id={titleId} className="line-clamp-3 text-base font-semibold wrap-anywhere">

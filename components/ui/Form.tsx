@@ -1,9 +1,10 @@
 import { clsx } from "clsx";
 import { ChevronDown, Search } from "lucide-react";
-import type { ComponentProps, ReactNode } from "react";
+import type { ComponentProps, ReactNode, SyntheticEvent } from "react";
 
+/** On a phone the text is 16 px, below which Safari zooms the page when a field takes focus. */
 const CONTROL =
-  "min-w-0 rounded-md border border-edge bg-surface text-ink -outline-offset-1 placeholder:text-muted/80 disabled:bg-subtle disabled:text-muted aria-invalid:border-bad";
+  "min-w-0 rounded-md border border-edge bg-surface text-ink -outline-offset-1 placeholder:text-muted/80 disabled:bg-subtle disabled:text-muted aria-invalid:border-bad pointer-coarse:text-[16px]";
 
 interface FieldProps {
   label: ReactNode;
@@ -78,4 +79,15 @@ export function SearchInput({
       <Input type="search" aria-label={label} placeholder={label} className="w-full pl-8" {...rest} />
     </span>
   );
+}
+
+/** A form's submit handler, which is given a reader of the form's fields by name. */
+export function submitted(
+  handle: (field: (name: string) => string, data: FormData) => void,
+): (event: SyntheticEvent<HTMLFormElement>) => void {
+  return (event) => {
+    event.preventDefault();
+    const data = new FormData(event.currentTarget);
+    handle((name) => String(data.get(name) ?? ""), data);
+  };
 }

@@ -11,7 +11,7 @@ type PopoverProps = ButtonProps & {
   panelClassName?: string;
 };
 
-/** A button that opens `children` beneath it. They are mounted only while it is open. */
+/** A button that opens `children` beneath it. They are mounted only while it is open, and `data-autofocus` is focused. */
 export function Popover({ label, panelClassName = "p-3", children, ...button }: PopoverProps): ReactNode {
   const id = useId();
   const [open, setOpen] = useState(false);
@@ -24,6 +24,7 @@ export function Popover({ label, panelClassName = "p-3", children, ...button }: 
         id={id}
         popover="auto"
         onBeforeToggle={(event) => event.target === event.currentTarget && setOpen(event.newState === "open")}
+        onToggle={(event) => event.currentTarget.querySelector<HTMLElement>("[data-autofocus]")?.focus()}
         className={clsx("popover", panelClassName)}
       >
         {open && children}
@@ -33,7 +34,8 @@ export function Popover({ label, panelClassName = "p-3", children, ...button }: 
 }
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
-  if (!["ArrowDown", "ArrowUp"].includes(event.key) || event.target instanceof HTMLInputElement) return;
+  const inField = event.target instanceof HTMLInputElement && event.target.type !== "search";
+  if (!["ArrowDown", "ArrowUp"].includes(event.key) || inField) return;
   event.preventDefault();
   const items = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-menu-item]:enabled")];
   const current = items.findIndex((item) => item === document.activeElement);

@@ -62,6 +62,14 @@ export function formatDay(at: Figure, zone: Zone = "local"): string {
   return isKnown(at) ? monthAndDay.format(new Date(`${formatIso(at, zone)}Z`)) : UNKNOWN;
 }
 
+/** Further from now than this, a day without its year could be taken for another. */
+const HALF_YEAR_MS = 183 * 86_400_000;
+
+/** `Jan 2`, or `Jan 2, 2026` when it is far from `now`. */
+export function formatDate(at: number, zone: Zone, now = Date.now()): string {
+  return `${formatDay(at, zone)}${Math.abs(now - at) > HALF_YEAR_MS ? `, ${formatIso(at, zone).slice(0, 4)}` : ""}`;
+}
+
 /** `2027-01-02 14:05:09`, followed by `UTC` where it is. */
 export function formatDateTime(at: Figure, zone: Zone = "local"): string {
   return isKnown(at) ? `${formatIso(at, zone).replace("T", " ")}${zone === "utc" ? " UTC" : ""}` : UNKNOWN;

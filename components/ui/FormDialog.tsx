@@ -1,10 +1,10 @@
 "use client";
 
 import { type ReactNode, useId } from "react";
-import { Button } from "@/components/ui/Button";
-import { Dialog } from "@/components/ui/Dialog";
-import { Notice } from "@/components/ui/Notice";
-import { submitted } from "./form";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
+import { Notice } from "./Notice";
+import { submitted } from "./Form";
 
 interface FormDialogProps {
   title: string;
@@ -39,7 +39,7 @@ export function FormDialog({ verb, danger, action, onSubmit, aside, children, ..
     </>
   );
   return (
-    <Dialog {...dialog} footer={footer}>
+    <Dialog sticky {...dialog} footer={footer}>
       <form id={form} method="post" onSubmit={submitted(onSubmit)} className="space-y-3.5">
         {children}
       </form>
