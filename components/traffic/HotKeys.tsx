@@ -31,6 +31,7 @@ const SEARCHES = {
     why: "The server's LFU counters rank its keys, and a traffic sample gives their rates.",
   },
 };
+const UNTRACKED = "This server does not track hot keys by itself. A traffic sample finds them in 5 s.";
 
 export function HotKeys(): ReactNode {
   const hot = useRangeApi("GET /targets/:target/hot-keys");
@@ -39,6 +40,8 @@ export function HotKeys(): ReactNode {
   const [view, setView] = useQueryState("hot", viewParser.withDefault(fixed ? "range" : "latest"));
   const search = hot.data?.search ? SEARCHES[hot.data.search] : undefined;
   const past = view === "range";
+  const paused = hot.data?.paused;
+  const shown = (past ? hot.data?.history : hot.data?.keys) ?? [];
   return (
     <>
       <Panel
@@ -46,6 +49,7 @@ export function HotKeys(): ReactNode {
         id="hot-keys"
         title="Hot keys"
         hint="Share is of the commands of the key's node"
+        footer={shown.length > 0 && paused}
         actions={
           <>
             <Tabs label="Hot keys shown" value={view} onChange={(value) => void setView(value)} options={VIEWS} />
@@ -59,16 +63,16 @@ export function HotKeys(): ReactNode {
         }
       >
         <Loaded query={hot} height={200}>
-          {({ keys, history }) => (
+          {() => (
             <DataTable
               label="Hot keys"
-              rows={past ? history : keys}
-              columns={hotKeyColumns(past ? history : keys, past)}
+              rows={shown}
+              columns={hotKeyColumns(shown, past)}
               rowKey={({ db, key }) => `${db} ${key}`}
               maxHeight={392}
               empty={
                 <Empty icon={Flame} title={past ? "No key was seen hot in this range" : "No hot keys seen yet"}>
-                  {search?.why ?? "This server does not track hot keys by itself. A traffic sample finds them in 5 s."}
+                  {paused ?? search?.why ?? UNTRACKED}
                 </Empty>
               }
             />

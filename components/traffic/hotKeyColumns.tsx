@@ -27,7 +27,7 @@ const METHODS: Record<HotKeySource, [name: string, about: string]> = {
 /** A name that is masked or cut short no longer leads to its key. */
 export function KeyButton({ name, db }: { name: string; db: number | null }): ReactNode {
   const [, open] = useOpenKey();
-  if (/••••|…$/.test(name)) return <KeyText text={name} />;
+  if (/••••|^.{500}….{100}$/s.test(name)) return <KeyText text={name} />;
   return (
     <button
       type="button"

@@ -197,6 +197,8 @@ export const trafficApi = {
       history: z.array(pastHotKeySchema),
       /** What a search would use. Null if only a traffic sample can tell. */
       search: hotKeySourceSchema.extract(["hotkeys", "lfu"]).nullable(),
+      /** Why HOTKEYS is not running by itself on a busy node. */
+      paused: z.string().nullable(),
     }),
   },
   "POST /targets/:target/hot-key-searches": {

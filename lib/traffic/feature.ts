@@ -8,7 +8,7 @@ import { deliverPostedCounters, postCounters } from "./counters/posted";
 import { reachesNow } from "./counts";
 import { boardDocument, boardState, mergeBoard, readHotKeyHistory } from "./hot-keys/board";
 import { collectClientReports } from "./hot-keys/client-reports";
-import { collectTrackedKeys, methodDocument, searchJob } from "./hot-keys/search";
+import { collectTrackedKeys, methodDocument, pauseDocument, searchJob } from "./hot-keys/search";
 import { readNamespace, readNamespaces, readOrigin } from "./namespaces";
 import { sampleJob } from "./sample/job";
 import { readRecurring, recurringSamples, switchRecurring } from "./sample/recurring";
@@ -35,6 +35,7 @@ const handlers: Handlers<typeof trafficApi> = {
       keys: present ? mergeBoard(board, Date.now(), range.from) : history,
       history,
       search: (await methodDocument.read(db, call.target.id)) ?? null,
+      paused: (await pauseDocument.read(db, call.target.id)) ?? null,
     };
   },
 

@@ -39,6 +39,24 @@ describe.concurrent("hot keys", () => {
     expect(await redis.client.call("HOTKEYS", "GET")).toEqual(theirs);
   });
 
+  test("a small, full cache gets HOTKEYS only on a click, and is told why", async (context) => {
+    const { expect, onTestFinished, skip } = context;
+    const redis = await startRedis(["maxmemory 4mb", "maxmemory-policy allkeys-lru"]);
+    onTestFinished(() => redis.stop());
+    if (!(await redis.has("hotkeys")) || (await redis.client.info()).includes("valkey_version")) skip();
+    const app = await startCachescope(redis.url);
+    onTestFinished(() => app.stop());
+    await during(
+      () => readMany(redis, { "page:1": 100 }),
+      async () => {
+        await expect.poll(async () => (await app.get("T/hot-keys")).paused, PATIENTLY).toContain("nearly full");
+        expect(await redis.client.info("commandstats")).not.toContain("hotkeys|start");
+        expect((await app.run("T/hot-key-searches")).result).toEqual({ source: "hotkeys", keys: 1 });
+      },
+      20,
+    );
+  });
+
   test("LFU counters are read on a click, without counting as hits", async ({ expect, onTestFinished }) => {
     const redis = await startRedis(["maxmemory-policy allkeys-lfu", "lfu-log-factor 0", WITHOUT_HOTKEYS]);
     await fill(redis.client, "book", 2000);

@@ -156,18 +156,6 @@ test("the server ends a burst by itself while we are frozen, on a replica too", 
   }
 });
 
-test("watching a small, full and busy cache starts no HOTKEYS run, which would evict keys", async () => {
-  const redis = await startRedis(["maxmemory 4mb", "maxmemory-policy allkeys-lru"]);
-  const app = await startCachescope(redis.url);
-  onTestFinished(() => app.stop().finally(redis.stop));
-  await app.watching();
-  await during(
-    () => Promise.all(Array.from({ length: 50 }, () => redis.client.get("page:1"))),
-    () => app.nextPolls().then(app.nextPolls),
-  );
-  expect(await redis.client.info("commandstats")).not.toContain("hotkeys|start");
-});
-
 test("sampling a full cache of large values evicts nothing extra", async () => {
   const { redis, app } = await watched(["maxmemory-policy allkeys-lru"]);
   const value = "v".repeat(20_000);
@@ -230,6 +218,18 @@ test("a replica's reads are sampled, and sampling it adds no miss of our own", a
   await app.nextPolls();
   expect((await app.get("T/hot-keys")).keys).toMatchObject([{ key: "book:1", node: replica.address }]);
   expect((await app.get("T/overview")).missesPerSec).toBe(0);
+});
+
+test("hot keys with long names are told apart, and kept whole up to 2 KB", async () => {
+  const { redis, app } = await watched();
+  const keys = [1000, 5000].flatMap((length) => [1, 2].map((id) => `page:${"p".repeat(length)}:${id}`));
+  await during(
+    () => redis.client.mget(keys),
+    () => sample(app, 0.5),
+  );
+  const shown = (await app.get("T/hot-keys")).keys.map(({ key }: { key: string }) => key);
+  expect(shown).toHaveLength(4);
+  expect(shown).toEqual(expect.arrayContaining(keys.slice(0, 2)));
 });
 
 test("a server at a distance gets hit rates from its very first burst", async () => {

@@ -1,5 +1,5 @@
 const REPORTED = 10;
-const MAX_KEY_LENGTH = 256;
+const MAX_KEY_LENGTH = 2048;
 const SAMPLES_PER_STRIDE = 256;
 
 /** The name of such a key is a credential. */

@@ -4,7 +4,7 @@ import random
 import re
 
 _REPORTED = 10
-_MAX_KEY_LENGTH = 1024
+_MAX_KEY_LENGTH = 2048
 _SAMPLES_PER_STRIDE = 256
 
 # The name of such a key is a credential.

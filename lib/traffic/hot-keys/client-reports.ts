@@ -17,7 +17,7 @@ const READ_EVERY_MS = 4000;
 const STALE_MS = 6000;
 const MAX_ENTRIES = 1000;
 
-const keysSchema = z.array(z.tuple([z.string().max(1024), z.number().positive()])).max(100);
+const keysSchema = z.array(z.tuple([z.string().max(4096), z.number().positive()])).max(100);
 
 function parseKeys(json: string): [key: string, reads: number][] {
   try {

@@ -3,7 +3,11 @@ import type { Classifier } from "@/lib/keyspace/classifier";
 import { shownKey } from "@/lib/keyspace/mask";
 import type { ByteString } from "@/lib/redis/key-text";
 
-const MAX_SHOWN_LENGTH = 512;
+/** PostgreSQL indexes no row of over 2,704 bytes, and a name is part of its row's key. */
+export const fitsStore = (name: string): boolean => Buffer.byteLength(name) <= 2000;
+
+/** A long name keeps its end too, which is where ids tell keys apart. */
+const cut = (text: string): string => (fitsStore(text) ? text : `${text.slice(0, 500)}…${text.slice(-100)}`);
 
 export type Figures = Partial<Pick<HotKey, "node" | "opsPerSec" | "share" | "bytes" | "bytesPerSec" | "frequency">>;
 
@@ -14,9 +18,7 @@ export function describeKey(
   key: ByteString,
 ): Pick<HotKey, "key" | "namespace" | "pattern"> {
   const { name, pattern } = classifier.nearestRow(db ?? 0, key);
-  const shown = shownKey(key);
-  const cut = (text: string): string => (text.length > MAX_SHOWN_LENGTH ? `${text.slice(0, MAX_SHOWN_LENGTH)}…` : text);
-  return { key: cut(shown), namespace: cut(name), pattern: cut(pattern) };
+  return { key: cut(shownKey(key)), namespace: cut(name), pattern: cut(pattern) };
 }
 
 export function hotKey(

@@ -1,5 +1,5 @@
 import type { HotKey } from "@/lib/api/traffic";
-import { Problem } from "@/lib/errors/problem";
+import { messageOf, Problem } from "@/lib/errors/problem";
 import type { JobKind } from "@/lib/feature/job";
 import type { Watch } from "@/lib/feature/services";
 import type { RedisNode } from "@/lib/redis/node";
@@ -14,6 +14,8 @@ type Method = "hotkeys" | "lfu";
 
 /** What a search would use, for the pages of any process. */
 export const methodDocument = defineDocument<Method | null>("hot-key-method");
+/** Why HOTKEYS is not running by itself on a busy node. */
+export const pauseDocument = defineDocument<string | null>("hot-key-pause");
 
 const TRACK_EVERY_MS = 10_000;
 /** Below this, no key can be hot enough to matter, and an idle server is left alone. */
@@ -33,11 +35,12 @@ async function methodFor(watch: Watch): Promise<Method | null> {
 }
 
 /** A run takes about 1 MB of the server's memory. Unasked, it may displace that only from a cache a thousand times as large. */
-async function hasRoomForRun(node: RedisNode): Promise<boolean> {
-  const { info } = await node.info();
-  const limit = info.number("maxmemory") || Infinity;
-  const evictsFreely = info.text("maxmemory_policy")?.startsWith("allkeys") ?? false;
-  return limit - (info.number("used_memory") ?? 0) >= ROOM_BYTES || (evictsFreely && limit >= LARGE_CACHE_BYTES);
+function hasRoomForRun({ latest }: RedisNode): boolean {
+  const limit = latest?.info.number("maxmemory") || Infinity;
+  const evictsFreely = latest?.info.text("maxmemory_policy")?.startsWith("allkeys") ?? false;
+  return (
+    limit - (latest?.info.number("used_memory") ?? 0) >= ROOM_BYTES || (evictsFreely && limit >= LARGE_CACHE_BYTES)
+  );
 }
 
 /** It fails only if no node could be tracked. */
@@ -48,30 +51,49 @@ async function trackNodes(watch: Watch, nodes: readonly RedisNode[], signal: Abo
   return settled.flatMap((run) => (run.status === "fulfilled" ? run.value : []));
 }
 
+/** Gives the reason if a node was left out. */
+async function trackUnasked(watch: Watch, busy: readonly RedisNode[]): Promise<string | null> {
+  const roomy = busy.filter(hasRoomForRun);
+  try {
+    if (roomy.length > 0)
+      await publishHotKeys(watch, "hotkeys", await trackNodes(watch, roomy, watch.lifetime.signal), false);
+  } catch (error) {
+    if (error instanceof Problem) return messageOf(error);
+    throw error;
+  }
+  const full = busy.find((node) => !roomy.includes(node));
+  return full
+    ? `HOTKEYS does not run by itself while ${full.address} is nearly full, since a run may evict about 1 MB of keys. Run it all the same, or sample traffic, which takes far less.`
+    : null;
+}
+
 /** Tracks the keys of busy nodes that have HOTKEYS, for two seconds in every ten. */
 export function collectTrackedKeys(watch: Watch): void {
-  let stored: Method | null | undefined;
+  let stored: { method: Method | null; pause: string | null } | undefined;
   let startAt = 0;
-  afterPolls(
-    watch,
-    "hot keys",
-    () => 1000,
-    async () => {
-      const busy = reachable(watch).filter((node) => recentLoad(watch, node, 1).commands >= TRACK_FROM_OPS);
-      // A server that lacks the command is asked once, and again only while it is busy.
-      const settled = stored !== undefined && stored !== "hotkeys" && busy.length === 0;
-      if (performance.now() < startAt || reachable(watch).length === 0) return;
-      const method = settled ? (keepsLfu(watch) ? "lfu" : null) : await methodFor(watch);
-      if (method !== stored) await watch.write((db) => methodDocument.write(db, watch.target.id, method));
-      stored = method;
-      if (method !== "hotkeys" || busy.length === 0) return;
-      startAt = performance.now() + TRACK_EVERY_MS;
-      const hasRoom = await Promise.all(busy.map(hasRoomForRun));
-      const roomy = busy.filter((_, index) => hasRoom[index]);
-      if (roomy.length > 0)
-        await publishHotKeys(watch, "hotkeys", await trackNodes(watch, roomy, watch.lifetime.signal), false);
-    },
-  );
+
+  async function store(method: Method | null, pause: string | null): Promise<void> {
+    if (method === stored?.method && pause === stored.pause) return;
+    await watch.write(async (db) => {
+      await methodDocument.write(db, watch.target.id, method);
+      await pauseDocument.write(db, watch.target.id, pause);
+    });
+    stored = { method, pause };
+  }
+
+  async function tick(): Promise<void> {
+    if (performance.now() < startAt || reachable(watch).length === 0) return;
+    const busy = reachable(watch).filter((node) => recentLoad(watch, node, 1).commands >= TRACK_FROM_OPS);
+    // A server that lacks the command is asked once, and again only while it is busy.
+    const settled = stored !== undefined && stored.method !== "hotkeys" && busy.length === 0;
+    const method = settled ? (keepsLfu(watch) ? "lfu" : null) : await methodFor(watch);
+    if (method !== "hotkeys" || busy.length === 0) return store(method, null);
+    startAt = performance.now() + TRACK_EVERY_MS;
+    await store(method, stored?.pause ?? null);
+    await store(method, await trackUnasked(watch, busy));
+  }
+
+  afterPolls(watch, "hot keys", () => 1000, tick);
 }
 
 export const searchJob: JobKind<Record<string, never>, { source: Method; keys: number }> = {

@@ -1,6 +1,7 @@
 import type { Classifier } from "@/lib/keyspace/classifier";
 import { detached, type ByteString } from "@/lib/redis/key-text";
 import { MAX_HOT_KEYS } from "../hot-keys/board";
+import { fitsStore } from "../hot-keys/describe";
 import { FOLDED, idOf } from "../tally";
 import { isRead } from "./commands";
 import type { Access } from "./judge";
@@ -139,7 +140,7 @@ export class Observations {
     // A slice would keep alive the whole chunk that it came in, values and all.
     const key = detached(slice);
     const { name } = this.classifier.nearestRow(db, key);
-    const fits = this.namespaces.has(idOf({ db, name })) || this.namespaces.size < MAX_NAMESPACES;
+    const fits = this.namespaces.has(idOf({ db, name })) || (this.namespaces.size < MAX_NAMESPACES && fitsStore(name));
     const place = { db, name: fits ? name : FOLDED };
     const zeros = { reads: 0, writes: 0, examined: 0, missed: 0, followed: 0, unfilled: 0 };
     const namespace = this.namespaces.get(idOf(place)) ?? { ...place, ...zeros };
