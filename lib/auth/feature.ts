@@ -3,13 +3,13 @@ import type { authApi, NewPerson } from "@/lib/api/auth";
 import { Problem } from "@/lib/errors/problem";
 import type { Call, Feature, Handlers } from "@/lib/feature/feature";
 import { atAccount, byPerson, fromAddress, limitGuesses } from "./attempts";
+import { keepCookies } from "./cookies";
 import { addAdminFromSettings, needsSetup, redeemSetupCode } from "./first-admin";
 import { identify } from "./identify";
 import { localAuth } from "./library";
 import { startOidc } from "./oidc";
 import { addPerson, changePerson, hashPassword, listPeople, removePerson } from "./people";
 import { createToken, listTokens, revokeToken } from "./tokens";
-import { keepCookies, visitOf } from "./visit";
 
 function assertNotDemo({ services }: Call): void {
   if (services.demo) throw new Problem("refused", "The demo has no sign-in, so it keeps no accounts or tokens.");
@@ -17,8 +17,7 @@ function assertNotDemo({ services }: Call): void {
 
 /** Starts a session and sets its cookie, or throws `wrong`. */
 async function signIn(call: Call, body: NewPerson, wrong = wrongPassword()): Promise<void> {
-  const { services, request } = call;
-  const visit = visitOf(call);
+  const { services, request, visit } = call;
   const auth = await localAuth(services);
   const { ok, status, headers } = await auth.api.signInEmail({ body, headers: request.headers, asResponse: true });
   if (status >= 500)
@@ -48,16 +47,16 @@ const handlers: Omit<Handlers<typeof authApi>, "GET /openapi.json"> = {
   async "POST /session"(call) {
     assertNotDemo(call);
     const { services, body } = call;
-    const { address } = visitOf(call);
+    const { address } = call.visit;
     await limitGuesses(services.db, [fromAddress(address), atAccount(body.email)], () => signIn(call, body));
     await recordAudit(services.db, { actor: body.email, action: "sign-in", summary: `Sign in from ${address}` });
   },
   async "DELETE /session"(call) {
     const auth = await localAuth(call.services);
-    keepCookies(visitOf(call), (await auth.api.signOut({ headers: call.request.headers, asResponse: true })).headers);
+    keepCookies(call.visit, (await auth.api.signOut({ headers: call.request.headers, asResponse: true })).headers);
   },
   async "POST /session/oidc"(call) {
-    return { url: await startOidc(call.services, visitOf(call), call.request.headers, call.body.next) };
+    return { url: await startOidc(call.services, call.visit, call.request.headers, call.body.next) };
   },
   async "PUT /session/password"(call) {
     const { services, actor, body } = call;
@@ -76,7 +75,7 @@ const handlers: Omit<Handlers<typeof authApi>, "GET /openapi.json"> = {
     assertNotDemo(call);
     const { db } = call.services;
     const { code, ...person } = call.body;
-    await limitGuesses(db, [fromAddress(visitOf(call).address)], () => redeemSetupCode(db, code, person));
+    await limitGuesses(db, [fromAddress(call.visit.address)], () => redeemSetupCode(db, code, person));
     await signIn(call, person);
   },
 

@@ -3,12 +3,13 @@ import type { Person } from "@/lib/api/auth";
 import { roleSchema, type Role } from "@/lib/api/common";
 import type { OidcSettings } from "@/lib/config/access";
 import { Problem } from "@/lib/errors/problem";
+import type { Visit } from "@/lib/feature/feature";
 import type { Services } from "@/lib/feature/services";
 import type { Db } from "@/lib/store/schema";
 import { fromAddress, spendAttempt } from "./attempts";
 import { BASE_PATH, createAuth, lazily } from "./library";
 import { listPeople, signOutEverywhere } from "./people";
-import { keepCookies, type Visit } from "./visit";
+import { keepCookies } from "./cookies";
 
 const PROVIDER = "oidc";
 export const CALLBACK_PATH = `${BASE_PATH}/callback/${PROVIDER}`;

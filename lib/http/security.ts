@@ -2,10 +2,10 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import proxyAddress from "proxy-addr";
-import { randomSecret } from "@/lib/store/secrets";
 import type { Settings } from "@/lib/config/settings";
 import { Problem } from "@/lib/errors/problem";
 import type { Visit } from "@/lib/feature/feature";
+import { randomSecret } from "@/lib/store/secrets";
 
 const NO_EMBEDDING = "base-uri 'none'; frame-ancestors 'none'";
 

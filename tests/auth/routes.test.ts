@@ -1,10 +1,10 @@
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { hasRole, roleSchema } from "@/lib/api/common";
 import type { Endpoint } from "@/lib/api/endpoint";
 import { api } from "@/lib/api/index";
 import { ADMIN_TOKEN, apiClient, startCachescope } from "../support/cachescope";
 import { startRedis } from "../support/redis";
-import { rawGet } from "./visitor";
+import { PASSWORD, rawGet, visitor } from "./visitor";
 
 const redis = await startRedis();
 const targets = ["shop", "blog"].map((id) => ({ id, url: redis.url, backgroundScans: false }));
@@ -178,10 +178,31 @@ test("a token is shown once, stored as a hash, and dead when revoked or expired"
     expect((await app.request("POST", "/tokens", { name: "bad", ...token })).status).toBe(400);
 });
 
+test("wrong tokens from one address are limited, and a right token or a session from it still works", async () => {
+  const other = await startCachescope({
+    admin: { email: "ada@example.com", password: PASSWORD },
+    trustedProxies: ["loopback"],
+  });
+  onTestFinished(() => other.stop());
+  const { secret } = await other.post("/tokens", { name: "scraper", role: "viewer" });
+  const statusOf = async (token: string, headers = {}) =>
+    (await apiClient(other.url, token).request("GET", "/targets", undefined, headers)).status;
+
+  const wrong = await Promise.all(Array.from({ length: 102 }, (_, n) => statusOf(`wrong-${n}`)));
+  expect(wrong.sort()).toEqual([...Array(100).fill(401), 429, 429]);
+  expect(await statusOf("wrong", { "x-forwarded-for": "192.0.2.1" })).toBe(401);
+  expect([await statusOf(ADMIN_TOKEN), await statusOf(secret)]).toEqual([200, 200]);
+  // As behind a proxy that adds a token of its own.
+  const ada = visitor(other.url, { authorization: "Bearer wrong" });
+  expect((await ada.signIn("ada@example.com")).status).toBe(204);
+  expect((await ada.request("GET", "/targets")).status).toBe(200);
+});
+
 test.each(["x", "two words", "cachescope_mine", "clé"])("the admin token may be %j", async (adminToken) => {
   const other = await startCachescope({ adminToken });
   expect((await apiClient(other.url, adminToken).request("GET", "/people")).status).toBe(200);
   expect((await apiClient(other.url, `${adminToken}x`).request("GET", "/people")).status).toBe(401);
+  expect(other.logs.join()).toContain("short enough to guess");
   await other.stop();
 });
 

@@ -29,14 +29,16 @@ test("a time axis has a few round times inside any range, with the day at midnig
   );
   const night = { from: Date.UTC(2027, 0, 1, 22, 30), to: Date.UTC(2027, 0, 2, 1, 30) };
   expect([...timeTicks(night, 4, "utc").values()]).toEqual(["23:00", "Jan 2", "01:00"]);
+  const year = { from: Date.UTC(2025, 11, 2), to: Date.UTC(2027, 0, 2) };
+  expect([...timeTicks(year, 6, "utc").values()]).toEqual(["2026", "Apr", "Jul", "Oct", "2027"]);
 });
 
 test("the crosshair reads nothing in a gap, but a step holds until the next", () => {
   const points = [0, 1, 2, 10].map((second) => ({ t: second * 1000, value: second }));
-  expect(pointAt({ label: "", points }, 1800)?.value).toBe(2);
-  expect(pointAt({ label: "", points }, 6000)).toBeUndefined();
-  expect(pointAt({ label: "", points, kind: "bar" }, 1800)?.value).toBe(1);
-  expect(pointAt({ label: "", points, kind: "steps" }, 9000)?.value).toBe(2);
+  expect(pointAt({ points }, 1800)?.value).toBe(2);
+  expect(pointAt({ points }, 6000)).toBeUndefined();
+  expect(pointAt({ points, kind: "bar" }, 1800)?.value).toBe(1);
+  expect(pointAt({ points, kind: "steps" }, 9000)?.value).toBe(2);
 });
 
 test("unknown values sort last in both directions, and names sort by their numbers", () => {
