@@ -39,13 +39,24 @@ export function entriesIn(
   return query;
 }
 
-export function toEntry({ target: _, log, amount, clientHost, clientPort, ...row }: EntryRow): SlowEntry {
+/** Field by field, since taking the rest of a row is what a long list would spend most of its time on. */
+export function toEntry(row: EntryRow): SlowEntry {
+  const { id, at, node, log, amount, command, subcommand, key, pattern, argumentCount } = row;
+  const { clientName, clientHost, clientPort } = row;
   return {
-    ...row,
+    id,
+    at,
+    node,
     durationUs: log === "slow" ? amount : null,
     bytes: log === "slow" ? null : amount,
-    clientAddress: clientPort === null ? clientHost : `${clientHost}:${clientPort}`,
+    command,
+    subcommand,
+    key,
+    pattern,
+    argumentCount,
     wholeRead: row.wholeRead === 1,
+    clientName,
+    clientAddress: clientPort === null ? clientHost : `${clientHost}:${clientPort}`,
     own: row.own === 1,
   };
 }
