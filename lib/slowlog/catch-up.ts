@@ -12,8 +12,11 @@ export interface News {
   missed: number;
 }
 
-const isAt = (entry: Mark, mark: Mark): boolean =>
-  entry.id === mark.id && entry.seconds === mark.seconds && entry.amount === mark.amount;
+/** Two lives of a server can share an id, a second and a duration, but hardly a client's port too. */
+export function isAt(entry: LoggedCommand, mark: Mark | LoggedCommand): boolean {
+  const sameClient = !("address" in mark) || entry.address === mark.address;
+  return entry.id === mark.id && entry.seconds === mark.seconds && entry.amount === mark.amount && sameClient;
+}
 
 /**
  * Reads what a log has gained since `last`, at the cost of one entry when that is nothing. `read` gives the newest
@@ -21,7 +24,7 @@ const isAt = (entry: Mark, mark: Mark): boolean =>
  */
 export async function catchUp(
   read: (count: number) => Promise<LoggedCommand[]>,
-  last: Mark | null,
+  last: Mark | LoggedCommand | null,
   most = MAX_READ,
 ): Promise<News> {
   for (let count = 1; ;) {

@@ -3,8 +3,8 @@ import { isFault } from "@/lib/redis/fault";
 import { infoNumber, type Info } from "@/lib/redis/info";
 import type { RedisNode } from "@/lib/redis/node";
 import { asFields, asText, type Command, type Reply } from "@/lib/redis/reply";
-import { catchUp, MAX_READ, type News } from "./catch-up";
-import { parseLog } from "./reply";
+import { catchUp, isAt, MAX_READ, type News } from "./catch-up";
+import { parseLog, type LoggedCommand } from "./reply";
 import { replyRoom } from "./reply-room";
 import { LOG_SETTINGS, type LogState, type SlowlogState } from "./state";
 
@@ -36,6 +36,7 @@ interface Read {
 export class NodeLogs {
   private settings: { values: Map<string, Reply>; run: string | null; clock: number } | undefined;
   private readonly lastRead = new Map<LogKind, Read>();
+  private readonly newest = new Map<LogKind, LoggedCommand>();
 
   constructor(private readonly node: RedisNode) {}
 
@@ -81,8 +82,11 @@ export class NodeLogs {
     const run = info.text("run_id");
     const atAddress = [...known.logs, ...known.retired].filter((it) => it.node === node.address && it.log === log);
     const sameServer = atAddress.find((it) => it.run === run);
-    // The server may have restarted between an INFO and our read, which then left its mark under the old `run_id`.
     const last = (sameServer ?? atAddress[0])?.last ?? null;
+    // The server may have restarted between an INFO and our read, which then left its mark under the old `run_id`. Only
+    // the whole entry can tell that from a look-alike in a new log.
+    const remembered = this.newest.get(log);
+    const mark = remembered && last && isAt(remembered, last) ? remembered : (sameServer?.last ?? null);
     const before = this.lastRead.get(log);
     const uptimeMs = 1000 * (info.number("uptime_in_seconds") ?? Infinity);
     // What a server dropped before we knew it is no gap in our record.
@@ -95,7 +99,7 @@ export class NodeLogs {
       node: node.address,
       log,
       run,
-      last,
+      last: mark && last,
       threshold: setting(LOG_SETTINGS[log].threshold),
       maxLength: infoNumber(asText(values.get(LOG_SETTINGS[log].maxLength))),
       refusal: null,
@@ -104,9 +108,12 @@ export class NodeLogs {
       log === "slow" ? ["SLOWLOG", "GET", count] : ["COMMANDLOG", "GET", count, log];
     const most = Math.min(MAX_READ, Math.floor(replyRoom(info) / USUAL_ENTRY_BYTES));
     try {
-      const news = await catchUp(async (count) => parseLog(await node.call(get(count))), last, most);
+      const news = await catchUp(async (count) => parseLog(await node.call(get(count))), mark, most);
       const newest = news.entries.at(-1);
-      if (newest) state.last = { id: newest.id, seconds: newest.seconds, amount: newest.amount };
+      if (newest) {
+        state.last = { id: newest.id, seconds: newest.seconds, amount: newest.amount };
+        this.newest.set(log, { ...newest, words: [] });
+      }
       return { entries: news.entries, missed: followed ? news.missed : 0, state };
     } catch (error) {
       if (!isFault(error, "forbidden", "failed")) throw error;

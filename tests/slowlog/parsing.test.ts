@@ -105,6 +105,13 @@ it("accounts for every entry exactly once, whatever is logged, reset or restarte
   );
 });
 
+it("does not take an entry of a restarted server for the last one read, though id, second and duration agree", async () => {
+  const entry = (id: number, address: string) => ({ id, seconds: 1, amount: 2, words: [], address, name: "" });
+  const log = [2, 1, 0].map((id) => entry(id, "127.0.0.1:50002"));
+  const news = await catchUp(async (count) => log.slice(0, count), entry(1, "127.0.0.1:50001"));
+  expect(news.entries).toHaveLength(3);
+});
+
 it("asks for no more entries than it may, and counts the rest as missed", async () => {
   const log = Array.from({ length: 5000 }, (_, age) => ({
     id: 4999 - age,
