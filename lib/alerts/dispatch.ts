@@ -1,11 +1,11 @@
 import type { Alert } from "@/lib/api/alerts";
 import { messageOf } from "@/lib/errors/problem";
 import type { Services } from "@/lib/feature/services";
-import { readFinding, readOpenFindings } from "@/lib/findings/records";
+import { readFinding, readStandings } from "@/lib/findings/records";
 import type { Db } from "@/lib/store/schema";
 import { enqueue } from "@/lib/webhooks/outbox";
 import { post } from "@/lib/webhooks/post";
-import { closingOf } from "./alert";
+import { alertOf, closingOf } from "./alert";
 import { destinationOf, findChannel, SOURCE } from "./channels";
 import { planChanges, type Change, type Firing } from "./plan";
 
@@ -15,7 +15,7 @@ async function readFiring(db: Db): Promise<Firing[]> {
 }
 
 /** Records a change, unless another process on this store has done so first. */
-async function claim(db: Db, { findingId, channel, before, after }: Change): Promise<boolean> {
+async function claim(db: Db, { findingId, channel, before }: Change, after: Alert | undefined): Promise<boolean> {
   const old =
     before &&
     (await db
@@ -36,14 +36,17 @@ async function claim(db: Db, { findingId, channel, before, after }: Change): Pro
 }
 
 async function carryOut(services: Services, db: Db, change: Change): Promise<void> {
-  const { findingId, before, after } = change;
+  const { findingId, type, before } = change;
+  const finding = await readFinding(db, findingId);
+  const target = finding && type !== "finding.closed" ? services.targets.get(finding.target) : undefined;
+  const after = finding && target && alertOf(type, finding, target, services.publicUrl());
   const channel = findChannel(services, change.channel);
-  if (!(await claim(db, change)) || !channel) return;
+  if (!(await claim(db, change, after)) || !channel) return;
   const send = (payload: Alert): Promise<void> =>
     enqueue(db, { source: SOURCE, destination: channel.name, series: findingId, payload });
   // To Alertmanager, another severity makes another alert.
   if (before && (!after || channel.type === "alertmanager"))
-    await send(closingOf(before, (await readFinding(db, findingId))?.closedAt ?? Date.now()));
+    await send(closingOf(before, finding?.closedAt ?? Date.now()));
   if (after) await send(after);
 }
 
@@ -52,18 +55,11 @@ export async function dispatch(services: Services, since: number): Promise<void>
   const { alertChannels: channels, alertAfterSeconds } = services.settings();
   // Read in this order, a finding that another process has just announced cannot pass for a closed one.
   const firing = await readFiring(services.db);
-  const open = channels.length > 0 ? await readOpenFindings(services.db) : [];
+  const open = channels.length > 0 ? await readStandings(services.db) : [];
   const lastedSince = Date.now() - alertAfterSeconds * 1000;
   // A finding that was left open when we stopped gets the same time to close as a new one.
   const openedBy = since <= lastedSince ? lastedSince : -Infinity;
-  const changes = planChanges({
-    channels,
-    targets: services.targets,
-    open,
-    firing,
-    openedBy,
-    baseUrl: services.publicUrl(),
-  });
+  const changes = planChanges({ channels, targets: services.targets, open, firing, openedBy });
   for (const change of changes) await services.db.transaction().execute((db) => carryOut(services, db, change));
   if (changes.length > 0) services.store.notify("deliveries");
 }

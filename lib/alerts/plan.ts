@@ -1,9 +1,8 @@
 import type { Alert } from "@/lib/api/alerts";
-import type { Finding } from "@/lib/api/findings";
 import type { AlertChannel } from "@/lib/config/alerts";
 import type { TargetSettings } from "@/lib/config/target";
+import type { Standing } from "@/lib/findings/records";
 import { worstFirst } from "@/lib/findings/severity";
-import { alertOf } from "./alert";
 
 /** What a channel was last told of a finding. */
 export interface Firing {
@@ -11,31 +10,31 @@ export interface Firing {
   alert: Alert;
 }
 
-/** One change in what a channel knows: with only `after` an opening, with only `before` a closing, with both an escalation. */
+/** One change in what a channel knows. */
 export interface Change {
   channel: string;
   findingId: string;
-  before?: Alert;
-  after?: Alert;
+  type: Exclude<Alert["type"], "test">;
+  /** What it was last told, unless this is an opening. */
+  before: Alert | undefined;
 }
 
 export interface Situation {
   channels: readonly AlertChannel[];
   targets: ReadonlyMap<string, TargetSettings>;
-  open: readonly Finding[];
+  open: readonly Standing[];
   firing: readonly Firing[];
   /** Findings that opened after this have not lasted long enough. */
   openedBy: number;
-  baseUrl: string;
 }
 
-function isRouted(channel: AlertChannel, finding: Finding, { id, name }: TargetSettings): boolean {
+function isRouted(channel: AlertChannel, finding: Standing, { id, name }: TargetSettings): boolean {
   const { targets = [] } = channel;
   return (targets.length === 0 || targets.includes(id) || targets.includes(name)) && worstFirst(finding, channel) <= 0;
 }
 
 /** What must be sent to bring every channel up to date with the open findings. */
-export function planChanges({ channels, targets, open, firing, openedBy, baseUrl }: Situation): Change[] {
+export function planChanges({ channels, targets, open, firing, openedBy }: Situation): Change[] {
   const told = new Map(firing.map((it) => [`${it.alert.data.id} ${it.channel}`, it]));
   const changes: Change[] = [];
   for (const finding of open) {
@@ -49,12 +48,11 @@ export function planChanges({ channels, targets, open, firing, openedBy, baseUrl
       told.delete(key);
       const isNews = before ? worstFirst(finding, before.data) < 0 : finding.openedAt <= openedBy;
       if (!isNews || finding.silenced || !isRouted(channel, finding, target)) continue;
-      const after = alertOf(before ? "finding.escalated" : "finding.opened", finding, target, baseUrl);
-      changes.push({ channel: channel.name, findingId: finding.id, before, after });
+      const type = before ? "finding.escalated" : "finding.opened";
+      changes.push({ channel: channel.name, findingId: finding.id, type, before });
     }
   }
-  return [
-    ...changes,
-    ...[...told.values()].map(({ channel, alert }) => ({ channel, findingId: alert.data.id, before: alert })),
-  ];
+  for (const { channel, alert } of told.values())
+    changes.push({ channel, findingId: alert.data.id, type: "finding.closed", before: alert });
+  return changes;
 }

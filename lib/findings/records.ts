@@ -35,6 +35,27 @@ export async function readOpenFindings(db: Db, target?: string): Promise<Finding
   return rows.map(toFinding).sort((a, b) => worstFirst(a, b) || b.openedAt - a.openedAt || a.id.localeCompare(b.id));
 }
 
+/** What decides who is told of a finding. */
+export type Standing = Pick<Finding, "id" | "target" | "severity" | "openedAt"> & { silenced: boolean };
+
+/** Every open finding without its evidence, which is too much to parse each second. Worst first, then oldest first. */
+export async function readStandings(db: Db): Promise<Standing[]> {
+  const rows = await db
+    .selectFrom("findings")
+    .select(["id", "target", "severity", "openedAt", "silencedUntil"])
+    .where("closedAt", "is", null)
+    .execute();
+  return rows
+    .map(({ id, target, severity, openedAt, silencedUntil }) => ({
+      id,
+      target,
+      severity: severity as Severity,
+      openedAt,
+      silenced: (silencedUntil ?? 0) > Date.now(),
+    }))
+    .sort((a, b) => worstFirst(a, b) || a.openedAt - b.openedAt);
+}
+
 /** Those that were open at any time in the range, newest first. */
 export async function readFindingsIn(db: Db, target: string, { from, to }: Range): Promise<Finding[]> {
   const rows = await db

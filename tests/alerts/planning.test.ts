@@ -8,6 +8,7 @@ import { planChanges, type Situation } from "@/lib/alerts/plan";
 import type { Finding } from "@/lib/api/findings";
 import { alertChannelSchema, alertsSettingsSchema } from "@/lib/config/alerts";
 import { resolveTarget } from "@/lib/config/target";
+import type { Standing } from "@/lib/findings/records";
 
 const BASE = "https://cachescope.example";
 const target = resolveTarget({ url: "redis://cache.example", id: "shop", name: "Shop" });
@@ -34,11 +35,12 @@ const finding = (rest: Partial<Finding> = {}): Finding => ({
 });
 const opening = (rest: Partial<Finding> = {}) => alertOf("finding.opened", finding(rest), target, BASE);
 const firing = [{ channel: "ops", alert: opening() }];
-const silenced = { by: "ada", until: 9e12, reason: "known" };
+const standing = (rest: Partial<Standing> = {}): Standing => ({ ...finding(), silenced: false, ...rest });
+const silenced = true;
 
 function plan(rest: Partial<Situation>) {
-  const usual = { channels: [channel()], targets: new Map([["shop", target]]), open: [finding()], firing: [] };
-  return planChanges({ ...usual, openedBy: 1000, baseUrl: BASE, ...rest }).map(({ after }) => after?.type ?? "closing");
+  const usual = { channels: [channel()], targets: new Map([["shop", target]]), open: [standing()], firing: [] };
+  return planChanges({ ...usual, openedBy: 1000, ...rest }).map(({ type }) => type);
 }
 
 describe("a channel", () => {
@@ -46,19 +48,19 @@ describe("a channel", () => {
     ["is told of a finding that has lasted", {}, ["finding.opened"]],
     ["is not told of one that has only just opened", { openedBy: 999 }, []],
     ["is not told twice", { firing }, []],
-    ["is told of a closing", { firing, open: [] }, ["closing"]],
-    ["is told of a closing when the target is removed", { firing, targets: new Map() }, ["closing"]],
-    ["is told when it gets worse", { firing, open: [finding({ severity: "critical" })] }, ["finding.escalated"]],
-    ["is not told when it eases", { firing, open: [finding({ severity: "info" })] }, []],
+    ["is told of a closing", { firing, open: [] }, ["finding.closed"]],
+    ["is told of a closing when the target is removed", { firing, targets: new Map() }, ["finding.closed"]],
+    ["is told when it gets worse", { firing, open: [standing({ severity: "critical" })] }, ["finding.escalated"]],
+    ["is not told when it eases", { firing, open: [standing({ severity: "info" })] }, []],
     ["is not told of less than its severity", { channels: [channel({ severity: "critical" })] }, []],
     ["is not told of other targets", { channels: [channel({ targets: ["search"] })] }, []],
     ["may name its target", { channels: [channel({ targets: ["Shop"] })] }, ["finding.opened"]],
-    ["is not told of a silenced finding", { open: [finding({ silenced })] }, []],
-    ["is not told that a silenced one got worse", { firing, open: [finding({ silenced, severity: "critical" })] }, []],
+    ["is not told of a silenced finding", { open: [standing({ silenced })] }, []],
+    ["is not told that a silenced one got worse", { firing, open: [standing({ silenced, severity: "critical" })] }, []],
     [
       "ends a silenced alert if it is an Alertmanager",
-      { firing, open: [finding({ silenced })], channels: [channel({ type: "alertmanager" })] },
-      ["closing"],
+      { firing, open: [standing({ silenced })], channels: [channel({ type: "alertmanager" })] },
+      ["finding.closed"],
     ],
   ])("%s", (_, situation, expected) => expect(plan(situation)).toEqual(expected));
 
