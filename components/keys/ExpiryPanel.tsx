@@ -2,6 +2,7 @@
 
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { isSampled } from "@/components/census/useCensus";
 import { useLinks } from "@/components/data/useLinks";
 import { useNow } from "@/components/data/useNow";
 import { KeyText } from "@/components/ui/KeyText";
@@ -19,7 +20,7 @@ const STRETCHES_AROUND = 119;
 export function ExpiryPanel({ census }: { census: Keyspace }): ReactNode {
   const links = useLinks();
   const now = useNow(5000);
-  const sampled = census.namespaces.some(({ probedKeys, keys }) => probedKeys < keys);
+  const sampled = isSampled(census);
   const bursts = census.namespaces
     .flatMap((row) => row.expiryPeaks.map((peak) => ({ row, ...peak })))
     .filter(

@@ -1,8 +1,6 @@
 "use client";
 
-import type { ReactNode } from "react";
-
-import { NamespaceLink as CensusLink } from "@/components/census/NamespaceLink";
+import { NamespaceLink } from "@/components/census/NamespaceLink";
 import type { Column } from "@/components/ui/DataTable";
 import { KeyText } from "@/components/ui/KeyText";
 import type { FoundKey } from "@/lib/api/keyspace";
@@ -34,7 +32,7 @@ export function keyColumns(open: (address: KeyAddress) => void, showDb: boolean)
       grow: true,
       hideBelow: "md",
       sort: ({ namespace }) => namespace,
-      cell: (row) => <CensusLink muted name={row.namespace} db={row.db} />,
+      cell: (row) => <NamespaceLink muted name={row.namespace} db={row.db} />,
     },
     ...(showDb
       ? [
@@ -63,7 +61,3 @@ export function keyColumns(open: (address: KeyAddress) => void, showDb: boolean)
 /** Masked names can be alike, so a row is known by its place in the list. */
 export const numbered = <Row,>(rows: readonly Row[]): (Row & { place: number })[] =>
   rows.map((row, place) => ({ ...row, place }));
-
-export function NamespaceLink({ namespace, db }: Pick<FoundKey, "namespace" | "db">): ReactNode {
-  return <CensusLink muted name={namespace} db={db} />;
-}

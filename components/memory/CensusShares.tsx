@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { useCensus } from "@/components/census/useCensus";
+import { isSampled, useCensus } from "@/components/census/useCensus";
 import { CensusAge } from "@/components/census/CensusAge";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
@@ -18,15 +18,20 @@ interface Share {
 /** Memory by type and by database, from the last census. */
 export function CensusShares(): ReactNode {
   const keyspace = useCensus();
+  const sampled = keyspace.data !== undefined && isSampled(keyspace.data);
   return (
     <>
-      <Panel title="By type" hint={keyspace.data?.probesMissing ?? "Estimated from a sample of each namespace"} flush>
+      <Panel
+        title="By type"
+        hint={keyspace.data?.probesMissing ?? (sampled && "Estimated from a sample of each namespace")}
+        flush
+      >
         <Loaded query={keyspace}>
           {(census) => (
             <Shares
               noun="Type"
               census={census}
-              estimated
+              estimated={sampled}
               rows={census.types.map((share) => ({ ...share, name: share.type }))}
             />
           )}

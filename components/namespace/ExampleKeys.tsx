@@ -3,6 +3,7 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { useLinks } from "@/components/data/useLinks";
+import { numbered } from "@/components/keys/keyColumns";
 import { DataTable } from "@/components/ui/DataTable";
 import { KeyText } from "@/components/ui/KeyText";
 import { Panel } from "@/components/ui/Panel";
@@ -24,12 +25,10 @@ function KeyLink({ name, db }: { name: string; db: number }): ReactNode {
 }
 
 export function ExampleKeys({ rows }: { rows: NamespaceDetail[] }): ReactNode {
-  const numbered = <Key,>(keys: Key[]): (Key & { place: number })[] =>
-    keys.slice(0, MOST_KEYS).map((key, place) => ({ ...key, place }));
-  const largest = numbered(
-    rows.flatMap(({ largestKeys, db }) => largestKeys.map((key) => ({ ...key, db }))).sort((a, b) => b.bytes - a.bytes),
-  );
-  const samples = numbered(rows.flatMap(({ sampleKeys, db }) => sampleKeys.map((key) => ({ key, db }))));
+  const largest = rows
+    .flatMap(({ largestKeys, db }) => largestKeys.map((key) => ({ ...key, db })))
+    .sort((a, b) => b.bytes - a.bytes);
+  const samples = rows.flatMap(({ sampleKeys, db }) => sampleKeys.map((key) => ({ key, db })));
   const keyColumn = {
     id: "key",
     header: "Key",
@@ -40,7 +39,7 @@ export function ExampleKeys({ rows }: { rows: NamespaceDetail[] }): ReactNode {
       <Panel title="Largest keys" flush>
         <DataTable
           label="Largest keys"
-          rows={largest}
+          rows={numbered(largest.slice(0, MOST_KEYS))}
           rowKey={(row) => row.place}
           columns={[
             keyColumn,
@@ -58,7 +57,7 @@ export function ExampleKeys({ rows }: { rows: NamespaceDetail[] }): ReactNode {
       <Panel title="Sample keys" flush>
         <DataTable
           label="Sample keys"
-          rows={samples}
+          rows={numbered(samples.slice(0, MOST_KEYS))}
           rowKey={(row) => row.place}
           columns={[keyColumn]}
           empty={<Empty title="None seen yet" />}

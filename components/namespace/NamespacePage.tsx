@@ -68,6 +68,7 @@ function Namespace({ name, db }: { name: string; db: number | undefined }): Reac
       }
       description={
         <span className="flex flex-wrap items-center gap-1.5">
+          {rows.length === 1 && rows[0]?.pattern !== name && <KeyText text={rows[0]?.pattern ?? ""} className="mr-1" />}
           {db !== undefined && <Badge>db {db}</Badge>}
           {types.map((type) => (
             <Badge key={type}>{type}</Badge>
@@ -114,7 +115,7 @@ function Namespace({ name, db }: { name: string; db: number | undefined }): Reac
             </Panel>
           ) : (
             <>
-              {rows.some((row) => row.version !== null) && (
+              {(rows.length > 1 || rows[0]?.version !== null) && (
                 <Versions rows={rows} current={watched?.value ?? null} estimated={estimated} />
               )}
               <div className="grid gap-3 sm:gap-4 md:grid-cols-2">

@@ -49,7 +49,7 @@ export function Versions({ rows, current, estimated }: VersionsProps): ReactNode
   ];
   return (
     <Panel
-      title="Memory by version"
+      title={rows.some(({ version }) => version !== null) ? "Memory by version" : "Memory by pattern"}
       flush
       actions={
         old && (

@@ -1,23 +1,16 @@
 "use client";
 
-import { Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { NamespaceLink } from "@/components/census/NamespaceLink";
 import { useApi } from "@/components/data/useApi";
 import { useLinks } from "@/components/data/useLinks";
-import { Button } from "@/components/ui/Button";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Empty } from "@/components/ui/States";
 import { approximately, formatBytes, formatCompact, formatSigned, UNKNOWN } from "@/lib/format/numbers";
 import { HitRate, marginText, trafficRate, ttlBasis, ttlCoverageText } from "./cells";
 import type { Namespace } from "./join";
-
-export interface RowAction {
-  kind: "bump" | "invalidate";
-  name: string;
-  db: number | undefined;
-}
+import { type RowAction, RowActions } from "./RowActions";
 
 const versionOf = ({ traffic, holdings }: Namespace): number | null =>
   traffic?.version ?? holdings?.newestVersion ?? null;
@@ -60,7 +53,7 @@ function columns(estimated: boolean, manyDatabases: boolean): Column<Namespace>[
       cell: (row) => (
         <span className="flex items-center gap-2">
           <NamespaceLink name={row.name} db={row.db} />
-          {manyDatabases && row.db !== null && <span className="text-2xs text-muted">db {row.db}</span>}
+          {manyDatabases && row.db !== null && <span className="shrink-0 text-2xs text-muted">db {row.db}</span>}
         </span>
       ),
     },
@@ -68,6 +61,7 @@ function columns(estimated: boolean, manyDatabases: boolean): Column<Namespace>[
       id: "hitRate",
       header: "Hit rate",
       align: "right",
+      width: 64,
       sort: (row) => row.traffic?.hitRate,
       cell: (row) => <HitRate traffic={row.traffic} />,
     },
@@ -104,52 +98,6 @@ function columns(estimated: boolean, manyDatabases: boolean): Column<Namespace>[
   ];
 }
 
-function actionsColumn(
-  act: (action: RowAction) => void,
-  protectionOf: (row: Namespace) => string | undefined,
-): Column<Namespace> {
-  return {
-    id: "actions",
-    header: "Actions",
-    hideHeader: true,
-    // On a phone the name needs the room. The namespace's own page has the same buttons.
-    hideBelow: "sm",
-    align: "right",
-    cell: (row) => {
-      const { name, holdings, traffic } = row;
-      const open = (kind: RowAction["kind"]) => (): void => act({ kind, name, db: row.db ?? undefined });
-      const protection = protectionOf(row);
-      return (
-        <span className="flex justify-end gap-1.5">
-          {(holdings?.versionKey ?? traffic?.versionKey) && (
-            <Button size="sm" aria-label={`Bump ${name}`} onClick={open("bump")}>
-              Bump
-            </Button>
-          )}
-          {protection ? (
-            <Button
-              size="sm"
-              variant="ghost"
-              icon={Lock}
-              title={protection}
-              aria-label={`Protected: ${name}`}
-              onClick={open("invalidate")}
-            >
-              Protected
-            </Button>
-          ) : (
-            holdings && (
-              <Button size="sm" aria-label={`Invalidate ${name}`} onClick={open("invalidate")}>
-                Invalidate
-              </Button>
-            )
-          )}
-        </span>
-      );
-    },
-  };
-}
-
 interface NamespaceTableProps {
   namespaces: Namespace[];
   estimated: boolean;
@@ -165,11 +113,19 @@ export function NamespaceTable({ namespaces, estimated, manyDatabases, onAction 
     ?.protectedNamespaces;
   const protectionOf = (row: Namespace): string | undefined =>
     guarded?.find(({ name, db }) => name === row.name && db === row.db)?.label;
+  const actions: Column<Namespace> = {
+    id: "actions",
+    header: "Actions",
+    hideHeader: true,
+    align: "right",
+    width: 0,
+    cell: (row) => onAction && <RowActions row={row} protection={protectionOf(row)} onAction={onAction} />,
+  };
   return (
     <DataTable
       label="Namespaces"
       rows={namespaces}
-      columns={[...columns(estimated, manyDatabases), ...(onAction ? [actionsColumn(onAction, protectionOf)] : [])]}
+      columns={[...columns(estimated, manyDatabases), ...(onAction ? [actions] : [])]}
       rowKey={(row) => row.id}
       defaultSort="-bytes"
       maxHeight={680}

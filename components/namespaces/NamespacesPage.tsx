@@ -19,7 +19,8 @@ import { formatCount, plural } from "@/lib/format/numbers";
 import { CensusAge } from "@/components/census/CensusAge";
 import type { Namespace } from "./join";
 import { HitRateLegend, NamespaceMap } from "./NamespaceMap";
-import { NamespaceTable, type RowAction } from "./NamespaceTable";
+import { NamespaceTable } from "./NamespaceTable";
+import type { RowAction } from "./RowActions";
 import { useNamespaces } from "./useNamespaces";
 
 export function NamespacesPage(): ReactNode {
@@ -109,7 +110,6 @@ function Listing({
               value={search}
               onChange={(event) => void setSearch(event.target.value)}
             />
-
             <SampleButton />
             <ExportMenu table="namespaces" />
           </>

@@ -6,7 +6,8 @@ const BATCH_MS = { least: 0.17, most: 0.5 };
 /** A slow server still gets this many keys for each millisecond of that. */
 const LEAST_KEYS_PER_MS = 400;
 const KEYS = { most: 1000, flatOut: 1000, mostFlatOut: 20_000 };
-const MAX_BATCH_BYTES = 2 ** 21;
+/** Of names in a step, for each millisecond of a round trip. Larger strings and buffers are far dearer to collect. */
+const STEP_BYTES = { least: 2 ** 16, most: 2 ** 21 };
 const JITTER = 0.15;
 /** For one batch on a server that has rested, and whose processor caches are therefore cold. */
 const USUAL_MS_PER_KEY = 0.0009;
@@ -76,7 +77,8 @@ export class Pacer {
     const stepMs = this.overlaps ? batchMs * 2 : batchMs;
     const paced = Math.min(KEYS.most, stepMs / Math.min(...this.msPerKey));
     const wanted = this.flatOut ? Math.min(KEYS.mostFlatOut, Math.max(KEYS.flatOut, this.roundTripMs * 1000)) : paced;
-    return Math.ceil(Math.min(Math.max(batchMs * LEAST_KEYS_PER_MS, wanted), MAX_BATCH_BYTES / this.keyBytes));
+    const bytes = Math.min(STEP_BYTES.most, STEP_BYTES.least * Math.max(1, this.roundTripMs));
+    return Math.ceil(Math.min(Math.max(batchMs * LEAST_KEYS_PER_MS, wanted), bytes / this.keyBytes));
   }
 
   /** Long names make for smaller steps. */

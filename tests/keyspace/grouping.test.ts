@@ -110,6 +110,14 @@ describe("keys are grouped as their author would", () => {
     ]);
   });
 
+  test.each([200, 5000])("%i binary ids make one namespace, although some hold a colon", (count) => {
+    const ids = range(count).map((index) => Buffer.from(md5(index), "hex").toString("latin1"));
+    const keys = [...ids.map((id) => `bin:${id}`), ...range(9).map((id) => `bin:index:${id}`)];
+    const { names, classifier } = group(keys);
+    expect([...new Set(Object.values(names))].sort()).toEqual(["bin", "bin:index"]);
+    expect(keys.filter(classifier.selection(0, "bin")!.includes)).toHaveLength(count);
+  });
+
   test("hundreds of namespaces stay apart", () => {
     const keys = range(400).flatMap((kind) => range(250).map((id) => `app:${word(kind)}:${id}`));
     expect(Object.values(group(keys).counts)).toEqual(range(400).map(() => 250));

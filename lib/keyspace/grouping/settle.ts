@@ -1,4 +1,5 @@
 import { maskKey } from "../mask";
+import { mergeBinaryIds } from "./binary-ids";
 import type { Destination, Edges } from "./edges";
 import { foldInnerIds, groupInnerWords, mostNames } from "./inner-segments";
 import { foldLastIds, groupLastSegments } from "./last-segments";
@@ -23,6 +24,7 @@ export function settle(
   const place = placeAfter(path);
   const early = stage !== "final";
   if (!early) mergeVersionedKinds(branch, path, names);
+  if (!early && !place.first) mergeBinaryIds(branch);
   foldInnerIds(branch, place, early);
   if (branch.branches.size > (early ? mostNames(place) : 0)) groupInnerWords(branch, place, early);
   if (stage === "early") foldLastIds(branch);

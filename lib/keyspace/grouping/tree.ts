@@ -32,6 +32,14 @@ export class Branch<P> {
     this.branches.absorb(other.branches);
   }
 
+  /** Takes all that follows for one id. */
+  mergeAll(): void {
+    const { leaves, branches } = this;
+    if (leaves.size > 0) leaves.generalise(leaves.all(), "");
+    if (branches.size > 0) branches.generalise(branches.all(), "");
+    for (const { to } of branches.all()) to.mergeAll();
+  }
+
   /** How many edges lie below. */
   get size(): number {
     return this.branches.all().reduce((sum, edge) => sum + 1 + edge.to.size, this.leaves.size);

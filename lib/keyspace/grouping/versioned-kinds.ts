@@ -7,19 +7,13 @@ import type { Branch } from "./tree";
 /** The segments of a kind: `book:list` has two. */
 type Kind = Template[];
 
-function mergeAllBelow({ leaves, branches }: Branch<unknown>): void {
-  if (leaves.size > 0) leaves.generalise(leaves.all(), "");
-  if (branches.size > 0) branches.generalise(branches.all(), "");
-  for (const { to } of branches.all()) mergeAllBelow(to);
-}
-
 /** Where one kind starts another, as `book` does `book:list`, the longer one counts. */
 function mergeKinds(entries: Branch<unknown>, kinds: Kind[], othersToo = false): void {
   const byStart = groupBy(kinds, ([start]) => start);
   for (const { label, to } of entries.branches.all().filter(isLiteral)) {
     const longer = byStart.get(label)?.flatMap((kind) => (kind.length > 1 ? [kind.slice(1)] : []));
     if (longer?.length) mergeKinds(to, longer);
-    else if (longer ?? othersToo) mergeAllBelow(to);
+    else if (longer ?? othersToo) to.mergeAll();
   }
 }
 
