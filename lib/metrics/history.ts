@@ -64,6 +64,12 @@ export async function readSample(source: Source, range: Range, node = WHOLE_TARG
   return { ...sumSamples([{ ...emptySample(0), ...sums, ...last }, ...waiting]), t: (waiting.at(-1) ?? last)?.t ?? 0 };
 }
 
+/** A range's worst seconds: only the peaks of this sample are whole. */
+export async function readPeaks(source: Source, range: Range): Promise<Sample> {
+  const { stored, waiting } = await rowsIn(source, range, WHOLE_TARGET, MAX_ROWS_FOR_A_SUM);
+  return sumSamples([{ ...emptySample(0), ...(await stored.select(folded(PEAKS)).executeTakeFirst()) }, ...waiting]);
+}
+
 export async function readFigures(source: Source, range: Range, node?: string): Promise<Figures> {
   return figuresOf(await readSample(source, range, node));
 }
