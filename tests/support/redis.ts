@@ -11,12 +11,15 @@ import { Redis, type RedisOptions } from "ioredis";
 /** The server under test. `npm run test:matrix` points this at each supported version in turn. */
 export const REDIS_SERVER = process.env.TEST_REDIS_SERVER ?? "redis-server";
 
+let portsGiven = randomInt(1000);
+
 /**
  * A port below the range that the system hands to outgoing connections, so that none takes it before its server starts
- * or while that restarts. The port 10,000 above, which a cluster node also needs, is as safe.
+ * or while that restarts. The port 10,000 above, which a cluster node also needs, is as safe. Each of vitest's workers
+ * counts through a share of its own, so that no two servers are given one port.
  */
 export async function freePort(): Promise<number> {
-  const port = randomInt(12_000, 22_000);
+  const port = 12_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 10) * 1000 + (portsGiven++ % 1000);
   const server = createServer().listen(port, "127.0.0.1");
   const free = await once(server, "listening").then(
     () => true,
