@@ -33,7 +33,7 @@ export function MetricChart({ lines, empty, ...chart }: MetricChartProps): React
       series={series}
       span={span}
       marks={useMarks()}
-      empty={span ? empty : (error?.message ?? null)}
+      empty={span ? empty : error && "This could not be loaded"}
     />
   );
 }

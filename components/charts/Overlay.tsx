@@ -15,6 +15,8 @@ interface OverlayProps {
   marks: readonly Mark[];
   span: Span;
   format: (value: number) => string;
+  /** The top of the value axis. */
+  top: number;
   onZoom: ((span: Span) => void) | null;
 }
 
@@ -23,7 +25,7 @@ const LEAST_DRAG = 0.015;
 const KEY_STEPS = 60;
 
 /** What lies over a plot: its marks, the shared crosshair with its read-out, and the range being dragged. */
-export function Overlay({ label, series, marks, span, format, onZoom }: OverlayProps): ReactNode {
+export function Overlay({ label, series, marks, span, format, top, onZoom }: OverlayProps): ReactNode {
   const chart = useId();
   const crosshair = useCrosshair();
   const [anchor, setAnchor] = useState<number | null>(null);
@@ -105,28 +107,36 @@ export function Overlay({ label, series, marks, span, format, onZoom }: OverlayP
       )}
       {t !== null && <span className="absolute inset-y-0 border-l border-ink/40" style={{ left: left(t) }} />}
       {t !== null && (
-        // The spacer gives way, so that a read-out too wide for its side of the crosshair still stays in the chart.
-        <div
-          className={clsx(
-            "pointer-events-none absolute inset-x-0 top-0 z-2 flex",
-            share(t) > 0.5 && "flex-row-reverse",
-          )}
-        >
-          <span style={{ width: `calc(${Math.min(share(t), 1 - share(t)) * 100}% + 10px)` }} />
-          <div
-            role={crosshair?.chart === chart ? "status" : undefined}
-            className="max-w-[min(24rem,100%)] shrink-0 rounded-md border border-edge bg-surface px-2.5 py-1.5 text-xs/5 shadow-float"
-          >
-            <Readout
-              t={t}
-              series={series}
-              format={format}
-              full={crosshair?.chart === chart}
-              marks={marks.filter((mark) => Math.abs(mark.t - t) <= length / KEY_STEPS)}
-            />
-          </div>
-        </div>
+        <Beside share={share(t)} low={series.some((one) => (pointAt(one, t)?.value ?? 0) > top / 2)}>
+          <Readout
+            t={t}
+            series={series}
+            format={format}
+            full={crosshair?.chart === chart}
+            marks={marks.filter((mark) => Math.abs(mark.t - t) <= length / KEY_STEPS)}
+          />
+        </Beside>
       )}
+    </div>
+  );
+}
+
+/** Places a read-out on the crosshair's roomier side, and `low` where the line is high. It may cover the value axis. */
+function Beside({ share, low, children }: { share: number; low: boolean; children: ReactNode }): ReactNode {
+  const onLeft = share > 0.5;
+  const gap = `(100% - ${PLOT.left}px) * ${onLeft ? 1 - share : share} + ${onLeft ? 10 : PLOT.left + 10}px`;
+  return (
+    <div
+      className={clsx(
+        "pointer-events-none absolute right-0 z-2 flex",
+        low ? "bottom-1" : "top-0",
+        onLeft && "flex-row-reverse",
+      )}
+      style={{ left: -PLOT.left }}
+    >
+      {/* It gives way, so that a wide read-out stays inside the chart. */}
+      <span style={{ width: `calc(${gap})` }} />
+      {children}
     </div>
   );
 }
@@ -142,25 +152,26 @@ function Readout({ t, series, format, marks, full }: ReadoutProps): ReactNode {
   }));
   const text = (point: Point | undefined): string => (point?.value == null ? UNKNOWN : format(point.value));
   return (
-    <>
+    <div
+      role={full ? "status" : undefined}
+      className="max-w-[min(24rem,100%)] shrink-0 rounded-md border border-edge bg-surface px-2.5 py-1.5 text-xs/5 shadow-float"
+    >
       {full && (
         <div className="text-muted">
           <Time at={found[0]?.point?.t ?? t} />
         </div>
       )}
       {found.map(({ label, color, point, earlier, before }, index) => (
-        <div key={index} className="flex items-center gap-1.5">
+        <div key={index} className="flex items-center gap-1.5 whitespace-nowrap tabular-nums">
           <span className="size-2 shrink-0 rounded-xs" style={{ background: color }} />
           {full && <span className="mr-auto truncate pr-2">{label}</span>}
-          <span className="font-medium whitespace-nowrap tabular-nums">{text(point)}</span>
           {full && point?.peak != null && point.peak !== point.value && (
-            <span className="whitespace-nowrap text-muted tabular-nums">
+            <span className="text-muted">
               {point.peak < (point.value ?? 0) ? "low" : "peak"} {format(point.peak)}
             </span>
           )}
-          {full && earlier.length > 0 && (
-            <span className="whitespace-nowrap text-muted tabular-nums">was {text(before)}</span>
-          )}
+          {full && earlier.length > 0 && <span className="text-muted">was {text(before)}</span>}
+          <span className={clsx("text-right font-medium", full && "min-w-12")}>{text(point)}</span>
         </div>
       ))}
       {full &&
@@ -172,6 +183,6 @@ function Readout({ t, series, format, marks, full }: ReadoutProps): ReactNode {
             {mark.label}
           </div>
         ))}
-    </>
+    </div>
   );
 }

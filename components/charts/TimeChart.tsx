@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { useRange } from "@/components/data/useRange";
 import { Loading } from "@/components/ui/States";
-import { formatBytes, formatByteRate } from "@/lib/format/numbers";
+import { formatBytes, formatByteRate, formatCount } from "@/lib/format/numbers";
 import { PLOT, valueTicks } from "./axes";
 import { Legend } from "./Legend";
 import { Overlay } from "./Overlay";
@@ -56,7 +56,11 @@ export function TimeChart({
     (most, point) => Math.max(most, point.value ?? 0, point.peak ?? 0),
     Math.max(max, limit?.value ?? 0),
   );
-  const ticks = valueTicks(highest, format === formatBytes || format === formatByteRate ? 1024 : 1000);
+  const ticks = valueTicks(
+    highest,
+    format === formatBytes || format === formatByteRate ? 1024 : 1000,
+    format === formatCount,
+  );
   const blank = points.every((point) => point.value === null);
   const historyStart = useHistoryStart();
   const axis = span && historyStart !== null ? trimmed(span, historyStart, points) : (span ?? extent(series));
@@ -80,6 +84,7 @@ export function TimeChart({
               span={axis}
               marks={marks.filter(({ t }) => t >= axis.from && t <= axis.to)}
               format={format}
+              top={ticks.at(-1) ?? 1}
               onZoom={onZoom === undefined ? zoomTo : onZoom}
             />
           </>

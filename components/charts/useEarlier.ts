@@ -1,6 +1,6 @@
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { apiUrl, type Call, callApi, type ReadRoute, type Reply } from "@/components/data/client";
-import { refreshEvery } from "@/components/data/useApi";
+import { polling, refreshEvery } from "@/components/data/useApi";
 import { useTargetId } from "@/components/data/useLinks";
 import { COMPARISONS, type Range, useRange } from "@/components/data/useRange";
 import type { Point, Series, Span } from "./series";
@@ -45,7 +45,7 @@ export function useEarlierReply<R extends ReadRoute>(
             query: { ...(query as object), ...earlierSpan(range, earlier) },
           } as unknown as Call<R>)
       : skipToken,
-    refetchInterval: refreshEvery(range, 5000),
+    ...polling<Reply<R>>(refreshEvery(range, 5000)),
   });
   return { earlier, reply: data };
 }

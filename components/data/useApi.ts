@@ -14,12 +14,26 @@ type Options<R extends ReadRoute> = UseQueryOptions<Reply<R>, ApiError>;
 
 const DEFAULT_EVERY_MS = 5000;
 
+/** Cachescope failed or was silent, as opposed to refusing, so asking again may help. */
+export const mayPass = ({ status }: ApiError): boolean => status === 0 || status >= 500;
+
+/** Keeps a query current. One that has stopped refreshing, as for a range in the past, still retries a failure. */
+export function polling<T>(
+  every: number | ((data: T | undefined) => number | false),
+): Pick<UseQueryOptions<T, ApiError>, "meta" | "refetchInterval"> {
+  return {
+    meta: { polled: true },
+    refetchInterval: ({ state: { data, error } }) =>
+      (typeof every === "function" ? every(data) : every) || (error !== null && mayPass(error) && DEFAULT_EVERY_MS),
+  };
+}
+
 /** The query for a route. While only `range` changes, the last answer stays on screen. */
 export function readOptions<R extends ReadRoute>(
   route: R,
   target: string,
   read: Read<R>,
-  range?: Partial<Range["query"]>,
+  range?: Range["query"],
 ): Options<R> {
   const { every = DEFAULT_EVERY_MS, enabled } = read;
   const call = { params: { target, ...read.params }, query: read.query, timeoutMs: read.timeoutMs };
@@ -29,8 +43,7 @@ export function readOptions<R extends ReadRoute>(
     queryFn: () => callApi(route, { ...call, query: { ...range, ...(read.query as object) } } as unknown as Call<R>),
     enabled,
     placeholderData: (data, last) => (last?.queryKey[0] === subject ? data : undefined),
-    refetchOnWindowFocus: every !== false,
-    refetchInterval: ({ state }) => (typeof every === "function" ? every(state.data) : every),
+    ...(every === false ? { refetchOnWindowFocus: false } : polling(every)),
   } as Options<R>;
 }
 

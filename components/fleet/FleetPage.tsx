@@ -28,8 +28,11 @@ export function FleetPage(): ReactNode {
   useEffect(() => {
     if (onlyTarget) router.replace(onlyTarget);
   }, [onlyTarget, router]);
+  if (query.data) return second ? <Fleet /> : !first && <NoTargets />;
   return (
-    <Loaded query={query}>{({ targets }) => (targets.length === 0 ? <NoTargets /> : !onlyTarget && <Fleet />)}</Loaded>
+    <div className="p-3 sm:px-6 sm:pt-5">
+      <Loaded query={query}>{() => null}</Loaded>
+    </div>
   );
 }
 

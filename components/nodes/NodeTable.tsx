@@ -25,7 +25,7 @@ const COLUMNS: Column<NodeRow>[] = [
       <span title={node.reason ?? node.address}>
         {node.role === "replica" && <CornerDownRight size={13} className="mr-1.5 inline text-muted" />}
         <span className="font-mono text-xs">{node.address}</span>
-        {node.reason && <span className="ml-2 text-muted">{node.reason}</span>}
+        {node.reason && <span className="ml-2 text-muted">{node.reason.replace(node.address, "")}</span>}
       </span>
     ),
   },
@@ -58,7 +58,7 @@ const COLUMNS: Column<NodeRow>[] = [
     align: "right",
     width: 64,
     sort: (node) => node.replicationLagMs,
-    cell: (node) => formatDuration(node.role === "replica" ? node.replicationLagMs : null),
+    cell: (node) => formatDuration(node.role === "replica" && node.up ? node.replicationLagMs : null),
   },
   {
     id: "ops",

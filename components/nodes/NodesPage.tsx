@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { Legend } from "@/components/charts/Legend";
 import { MetricPanel } from "@/components/charts/MetricPanel";
 import { seriesColor } from "@/components/charts/series";
 import { useRangeApi } from "@/components/data/useApi";
@@ -9,7 +10,7 @@ import { Page } from "@/components/ui/Page";
 import { Panel } from "@/components/ui/Panel";
 import { Loaded } from "@/components/ui/States";
 import type { Metric } from "@/lib/api/metrics";
-import { formatByteRate, formatBytes, formatCompact, formatPercent, formatRate, plural } from "@/lib/format/numbers";
+import { formatByteRate, formatBytes, formatCount, formatPercent, formatRate, plural } from "@/lib/format/numbers";
 import { formatDuration } from "@/lib/format/time";
 import { Capabilities } from "./Capabilities";
 import { type NodeRow, NodeTable } from "./NodeTable";
@@ -50,6 +51,8 @@ export function NodesPage(): ReactNode {
 
 function NodeCharts({ nodes }: { nodes: NodeRow[] }): ReactNode {
   const replicas = nodes.filter((node) => node.role === "replica");
+  // While there are colours enough, a node has the same one on every chart, and one legend serves all.
+  const colourEach = nodes.length <= MOST_LINES;
   const chart = (title: string, metric: Metric, format: (value: number) => string, among = nodes): ReactNode => {
     const highest = among.toSorted((a, b) => (b[metric] ?? 0) - (a[metric] ?? 0)).slice(0, MOST_LINES);
     const lines = among
@@ -58,8 +61,7 @@ function NodeCharts({ nodes }: { nodes: NodeRow[] }): ReactNode {
         metric,
         node: node.address,
         label: node.address,
-        // While there are colours enough, a node has the same one on every chart.
-        color: seriesColor(nodes.length > MOST_LINES ? index : nodes.indexOf(node)),
+        color: seriesColor(colourEach ? nodes.indexOf(node) : index),
         kind: among.length > 1 ? ("line" as const) : undefined,
       }));
     return (
@@ -68,16 +70,20 @@ function NodeCharts({ nodes }: { nodes: NodeRow[] }): ReactNode {
         hint={among.length > MOST_LINES && `The highest ${MOST_LINES} of ${among.length}`}
         format={format}
         height={144}
+        legend={!colourEach}
         lines={lines}
       />
     );
   };
   return (
     <>
+      {colourEach && (
+        <Legend items={nodes.map(({ address }) => ({ label: address }))} compared className="col-span-full px-1" />
+      )}
       {chart("Commands", "opsPerSec", formatRate)}
       {chart("CPU", "cpu", formatPercent)}
       {chart("Memory", "usedMemoryBytes", formatBytes)}
-      {chart("Clients", "clients", formatCompact)}
+      {chart("Clients", "clients", formatCount)}
       {chart("Latency", "latencyMs", formatDuration)}
       {replicas.length > 0
         ? chart("Replication lag", "replicationLagMs", formatDuration, replicas)

@@ -18,24 +18,27 @@ import type { Overview } from "@/lib/api/metrics";
 import { Headline } from "./Headline";
 import { MostMisses } from "./MostMisses";
 
-function describe({ nodes, keys, previous }: Overview, range: Range): string {
+function describe({ nodes, keys, previous }: Overview, range: Range): ReactNode {
   const before = previous.opsPerSec === null ? undefined : `the ${formatDuration(range.seconds * 1000)} before`;
   const against = earlierOf(range)?.phrase ?? before;
   const parts = [
     nodes[0]?.product,
     nodes.length > 1 && plural(nodes.length, "node"),
     keys !== null && `${formatCompact(keys)} ${keys === 1 ? "key" : "keys"}`,
-    against && `Changes against ${against}`,
   ];
-  return parts.filter(Boolean).join(" · ");
+  return (
+    <>
+      {parts.filter(Boolean).join(" · ")}
+      {against && <span className="max-sm:hidden"> · Changes against {against}</span>}
+    </>
+  );
 }
 
 export function OverviewPage(): ReactNode {
   const range = useRange();
-  const { data: overview, error } = useRangeApi("GET /targets/:target/overview");
+  const { data: overview } = useRangeApi("GET /targets/:target/overview");
   return (
     <Page title="Overview" description={overview && describe(overview, range)} actions={<ReportButton />}>
-      {error && error.status > 0 && <Notice tone="warn">{error.message}</Notice>}
       {overview?.storeProblem && (
         <Notice tone="warn" title="History is not being saved">
           {overview.storeProblem}

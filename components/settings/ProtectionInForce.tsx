@@ -9,7 +9,7 @@ import { DataTable } from "@/components/ui/DataTable";
 import { Select } from "@/components/ui/Form";
 import { KeyText } from "@/components/ui/KeyText";
 import { Panel } from "@/components/ui/Panel";
-import { Empty, Loaded } from "@/components/ui/States";
+import { Empty, InlineError, Loaded } from "@/components/ui/States";
 import type { CacheMark } from "@/lib/api/invalidation";
 import { useTargetNames } from "./TargetChoices";
 
@@ -56,7 +56,7 @@ export function ProtectionInForce(): ReactNode {
         title="Marked as cache"
         hint="In these namespaces, an invalidation also clears keys with no TTL."
         actions={picker}
-        footer={mark.error?.message}
+        footer={mark.error && <InlineError>{mark.error.message}</InlineError>}
       >
         <Loaded query={protection}>
           {({ cacheMarks }) => (

@@ -2,7 +2,8 @@
 
 import type { ComponentProps, ReactNode } from "react";
 import { useLinks } from "@/components/data/useLinks";
-import { useTarget, useTargets } from "@/components/data/useTarget";
+import { useStaleness } from "@/components/data/useStaleness";
+import { useTarget } from "@/components/data/useTarget";
 import { ButtonLink } from "@/components/ui/Button";
 import { Notice } from "@/components/ui/Notice";
 import { Age, Time } from "@/components/ui/Time";
@@ -10,14 +11,14 @@ import { useTargetPage } from "./pages";
 
 /** Says so when what is on the page is not current: Cachescope, or the target, has stopped answering. */
 export function Banners(): ReactNode {
-  const { error, data, dataUpdatedAt } = useTargets();
+  const stale = useStaleness();
   const target = useTarget();
   const links = useLinks();
   const onNodes = useTargetPage() === "nodes";
-  if (error && data) {
+  if (stale) {
     return (
-      <Banner tone="warn" title={error.message}>
-        This page was last updated <Age at={dataUpdatedAt} />. It will catch up by itself.
+      <Banner tone="warn" title={stale.error?.message}>
+        Some figures here were last updated <Age at={stale.dataUpdatedAt} />. They will catch up by themselves.
       </Banner>
     );
   }

@@ -84,9 +84,9 @@ export function RangePicker(): ReactNode {
           onClick={() => range.setWindow(DEFAULT_WINDOW)}
         />
       )}
-      <Popover icon={Clock} label={label} className="max-sm:max-w-32" panelClassName="w-[23.5rem]">
-        <div className="flex">
-          <div className="w-36 shrink-0 border-r p-1">
+      <Popover icon={Clock} label={label} className="max-sm:max-w-32" panelClassName="w-80 sm:w-96">
+        <div className="sm:flex">
+          <div className="grid shrink-0 grid-cols-2 p-1 max-sm:border-b sm:w-36 sm:grid-cols-1 sm:border-r">
             {WINDOWS.map((seconds) => (
               <MenuItem
                 key={seconds}

@@ -47,7 +47,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           <div className="flex min-w-0 flex-1 items-center gap-2">
             {target && targets && <TargetSwitcher target={target} targets={targets} />}
             {!targetId && (
-              <span className="lg:hidden">
+              <span className="flex lg:hidden">
                 <Logo />
               </span>
             )}

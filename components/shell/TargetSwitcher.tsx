@@ -4,7 +4,8 @@ import { ChevronsUpDown, Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useLinks } from "@/components/data/useLinks";
-import { matchingTargets, useTargets } from "@/components/data/useTarget";
+import { useStaleness } from "@/components/data/useStaleness";
+import { matchingTargets } from "@/components/data/useTarget";
 import { Badge } from "@/components/ui/Badge";
 import { SearchInput } from "@/components/ui/Form";
 import { Menu, MenuItem } from "@/components/ui/Menu";
@@ -18,7 +19,7 @@ const MOST_UNSEARCHED = 8;
 
 /** Which server this page is about, and the way to the same page of another. */
 export function TargetSwitcher({ target, targets }: { target: TargetSummary; targets: TargetSummary[] }): ReactNode {
-  const stale = useTargets().isError;
+  const stale = useStaleness();
   const name = <span className="truncate text-base font-semibold text-ink">{target.name}</span>;
   return (
     <>

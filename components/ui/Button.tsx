@@ -70,3 +70,14 @@ export function ButtonLink({
     </Link>
   );
 }
+
+/** A table cell's text as a button: the keyboard's way to what a click on the row does. */
+export function CellButton({ className, ...rest }: ComponentProps<"button">): ReactNode {
+  return (
+    <button
+      type="button"
+      className={clsx("max-w-full truncate text-left align-bottom -outline-offset-2 hover:underline", className)}
+      {...rest}
+    />
+  );
+}

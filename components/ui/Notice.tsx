@@ -17,7 +17,9 @@ export function Notice({ tone = "neutral", title, action, className, children }:
     <div
       role={tone === "bad" ? "alert" : "status"}
       className={clsx(
-        "flex items-start gap-2.5 rounded-lg border border-current/20 bg-current/5 px-3 py-2.5",
+        "flex items-start gap-2.5 rounded-lg border px-3 py-2.5",
+        // The amber that is dark enough for text makes a muddy tint.
+        tone === "warn" ? "border-series-3/35 bg-series-3/8" : "border-current/20 bg-current/5",
         TONE_TEXT[tone],
         className,
       )}

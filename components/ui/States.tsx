@@ -29,6 +29,22 @@ export function Empty({ title, icon: Icon, action, children }: EmptyProps): Reac
   );
 }
 
+/** For a panel whose usual state is to be empty, and that needs no next step. */
+export function EmptyLine({ children }: { children: ReactNode }): ReactNode {
+  return <p className="px-4 py-3 text-muted">{children}</p>;
+}
+
+/** Why the button beside it failed. Nothing while it has not. */
+export function InlineError({ children }: { children: ReactNode }): ReactNode {
+  return (
+    children && (
+      <span role="alert" className="max-w-md text-xs wrap-anywhere whitespace-normal text-bad">
+        {children}
+      </span>
+    )
+  );
+}
+
 export function ErrorState({ error, onRetry }: { error: Error; onRetry?: () => void }): ReactNode {
   return (
     <div role="alert" className="h-full">
@@ -58,18 +74,28 @@ export function Loading({ height = 120 }: { height?: number }): ReactNode {
   );
 }
 
+interface Query<T> {
+  data: T | undefined;
+  error: Error | null;
+}
+
+/** Why a query has no data. The query itself forgets while it tries again, which would make a panel flicker. */
+export function useLoadError(query: Query<unknown>): Error | null {
+  const [held, setHeld] = useState<Error | null>(null);
+  const error = query.data === undefined ? (query.error ?? held) : null;
+  if (error !== held) setHeld(error);
+  return error;
+}
+
 interface LoadedProps<T> {
-  query: { data: T | undefined; error: Error | null; refetch: () => unknown };
+  query: Query<T> & { refetch: () => unknown };
   height?: number;
   children: (data: T) => ReactNode;
 }
 
 /** A query's data once there is any. A failed refresh keeps the last answer; the shell says how old it is. */
 export function Loaded<T>({ query, height, children }: LoadedProps<T>): ReactNode {
-  // A query with no data forgets its error while it tries again, which would make the panel flicker.
-  const [held, setHeld] = useState<Error | null>(null);
-  const error = query.data === undefined ? (query.error ?? held) : null;
-  if (error !== held) setHeld(error);
+  const error = useLoadError(query);
   if (query.data !== undefined) return children(query.data);
   return error ? <ErrorState error={error} onRetry={() => void query.refetch()} /> : <Loading height={height} />;
 }

@@ -1,3 +1,4 @@
+import type { Route } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { serveBin } from "../support/bin";
 import { axeViolations, NARROW, openPage, overflow, settled } from "../support/browser";
@@ -100,9 +101,33 @@ test("an unknown target or page says so, and a mangled range is ignored", async 
   await page.getByText("There is no such target").waitFor();
   expect((await page.goto("/nowhere"))?.status()).toBe(404);
   await page.getByText("There is no page at this address").waitFor();
-  await page.goto(`/t/${ids[0]}/nodes?window=-5&from=99999999999999999999&to=soon`);
-  await page.getByRole("button", { name: "Last 5 min" }).waitFor();
+  await page.goto(`/t/${ids[0]}/nodes?window=9999999999999&from=99999999999999999999&to=soon`);
+  await page.getByRole("button", { name: "Last 5 min" }).click();
+  await page.getByLabel("From").waitFor();
   await page.getByRole("table", { name: "Nodes" }).waitFor();
+});
+
+test("charts stay while another range loads, and one failing route is named with its age", async () => {
+  const page = await openPage(app.url, { token, expectedErrors: /status of 500/ });
+  await page.goto(`/t/${ids[0]}/nodes`);
+  const charts = page.locator("[aria-roledescription=chart]");
+  await expect.poll(() => charts.count()).toBe(7);
+
+  const held: Route[] = [];
+  await page.route(/series\?.*window=900/, (route) => void held.push(route));
+  await page.getByRole("button", { name: "Time range" }).click();
+  await page.getByRole("button", { name: "Last 15 min" }).click();
+  await expect.poll(() => held.length).toBe(7);
+  expect(await charts.count()).toBe(7);
+  const answered = page.waitForResponse(/nodes\?window=900/);
+  await Promise.all(held.map((route) => route.continue()));
+  await answered;
+
+  const error = { code: "internal", message: "The store is locked." };
+  await page.route(/api.*\/nodes\?/, (route) => route.fulfill({ status: 500, json: { error } }), { times: 1 });
+  const banner = page.getByRole("status").filter({ hasText: /The store is locked.*last updated/ });
+  await banner.waitFor();
+  await banner.waitFor({ state: "hidden" });
 });
 
 test("when Cachescope itself stops, the figures stay and the page says how old they are", async () => {
@@ -114,4 +139,7 @@ test("when Cachescope itself stops, the figures stay and the page says how old t
   await app.stop();
   await page.getByText(/last updated \d+ s ago/).waitFor();
   expect(await used.innerText()).toMatch(/\d [KM]B/);
+  await page.getByRole("banner").getByText("Not updating").waitFor();
+  await page.keyboard.press("Control+k");
+  await page.getByRole("dialog", { name: "Command palette" }).waitFor();
 });

@@ -16,9 +16,9 @@ afterAll(async () => {
   rmSync(dataDir, { recursive: true });
 });
 
-test("a newcomer goes from the one-time link to a watched target", async () => {
+test("a newcomer goes from the one-time link to a watched target, on a phone", async () => {
   await expect.poll(() => app.output.stdout).toContain("/setup#");
-  const page = await openPage(app.url);
+  const page = await openPage(app.url, { viewport: NARROW });
   const button = (name: string) => page.getByRole("button", { name, exact: true });
   const reply = await page.goto(/http\S+setup#\S+/.exec(app.output.stdout)![0]);
   expect(reply?.headers()["content-security-policy"]).toMatch(/script-src 'self' 'nonce-[\w-]+' 'strict-dynamic';/);
@@ -29,6 +29,8 @@ test("a newcomer goes from the one-time link to a watched target", async () => {
 
   await page.getByRole("link", { name: /add a target/i }).click();
   await page.getByLabel("URL").fill(redis.address);
+  // A tap beside the form does not discard it.
+  await page.mouse.click(2, 2);
   await button("Test").click();
   await page.getByText("needs a password").waitFor();
   await page.getByLabel("Password", { exact: true }).fill(SECRET);
@@ -99,4 +101,36 @@ test("each tab's form adds its item, on a phone", async () => {
   await page.getByRole("button", { name: "Revoke deploys" }).click();
   await dialog.getByRole("button", { name: "Revoke" }).click();
   await page.getByText("No tokens yet").waitFor();
+});
+
+test("a viewer changes their password by keyboard, and is asked to sign in again once an admin disables them", async () => {
+  const page = await openPage(app.url, { expectedErrors: /status of 40[13]/ });
+  async function fillIn(first: string, values: string[]) {
+    await page.getByLabel(first).focus();
+    for (const [index, value] of values.entries()) {
+      await page.keyboard.insertText(value);
+      await page.keyboard.press(index < values.length - 1 ? "Tab" : "Enter");
+    }
+  }
+  await page.goto("/settings?tz=utc");
+  await fillIn("Email", ["bob@example.com", PASSWORD]);
+  await page.getByText("Settings are for admins").waitFor();
+  await page.getByRole("button", { name: "Your account" }).press("Enter");
+  await page.getByRole("button", { name: "Change password" }).waitFor();
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await fillIn("Current password", [PASSWORD, "another password"]);
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
+
+  const admin = await openPage(app.url, { token: ADMIN_TOKEN });
+  await admin.goto("/settings?tab=people");
+  await admin.getByRole("button", { name: "Edit bob@example.com" }).click();
+  await admin.getByLabel("Disabled").check();
+  await admin.getByRole("button", { name: "Save" }).click();
+  await admin.getByRole("row", { name: /bob@example.com Disabled/ }).waitFor();
+
+  await page.getByText("Your sign-in has ended").waitFor();
+  expect(new URL(page.url()).searchParams.get("next")).toBe("/settings?tz=utc");
+  await fillIn("Email", ["bob@example.com", "another password"]);
+  await page.getByText("An admin has disabled this account").waitFor();
 });

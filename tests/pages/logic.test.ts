@@ -17,6 +17,10 @@ test("a value axis starts at zero and covers the data in a few steps", () => {
     }),
   );
   expect(valueTicks(70 * 2 ** 20, 1024).map((bytes) => bytes / 2 ** 20)).toEqual([0, 20, 40, 60, 80]);
+  expect([valueTicks(2, 1000, true), valueTicks(9, 1000, true)]).toEqual([
+    [0, 1, 2],
+    [0, 5, 10],
+  ]);
 });
 
 test("a time axis has a few round times inside any range, with the day at midnight", () => {
