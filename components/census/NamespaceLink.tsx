@@ -12,12 +12,13 @@ interface NamespaceLinkProps {
   db: number | null;
   /** For a row that is about something else, such as a key. */
   muted?: boolean;
+  showDb?: boolean;
 }
 
-export function NamespaceLink({ name, db, muted }: NamespaceLinkProps): ReactNode {
+export function NamespaceLink({ name, db, muted, showDb }: NamespaceLinkProps): ReactNode {
   const links = useLinks();
   if (name === null) return UNKNOWN;
-  return (
+  const link = (
     <Link
       href={links.namespace(name, db)}
       prefetch={false}
@@ -25,5 +26,12 @@ export function NamespaceLink({ name, db, muted }: NamespaceLinkProps): ReactNod
     >
       <KeyText text={name} />
     </Link>
+  );
+  if (!showDb || db === null) return link;
+  return (
+    <span className="flex items-center gap-2">
+      {link}
+      <span className="shrink-0 text-2xs text-muted">db {db}</span>
+    </span>
   );
 }

@@ -48,9 +48,13 @@ function pointsOf(
     keys: 0,
     peak: 0,
   }));
-  for (const { at, keys, peakKeys } of within) {
+  // The versions of a namespace have bins of their own, which may peak in the same second.
+  const bySecond = new Map<number, number>();
+  for (const { at, keys, peakAt, peakKeys } of within) {
     const bar = bars[Math.floor((at - first) / step)];
-    if (bar) Object.assign(bar, { keys: bar.keys + keys, peak: Math.max(bar.peak, peakKeys) });
+    const peak = (bySecond.get(peakAt) ?? 0) + peakKeys;
+    bySecond.set(peakAt, peak);
+    if (bar) Object.assign(bar, { keys: bar.keys + keys, peak: Math.max(bar.peak, peak) });
   }
   return {
     mean: bars.map(({ t, keys }) => ({ t: t + step / 2, value: keys / (step / 1000) || null })),

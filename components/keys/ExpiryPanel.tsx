@@ -57,6 +57,7 @@ export function ExpiryPanel({ census }: { census: Keyspace }): ReactNode {
               <Link href={links.namespace(row.name, row.db)} className="link">
                 <KeyText text={row.pattern} />
               </Link>{" "}
+              {census.databases.length > 1 && `in db ${row.db} `}
               expire within 5 s from <Time at={at} />{" "}
               <span className="text-muted">
                 (<Age at={at} />)

@@ -22,6 +22,9 @@ import { formatDuration } from "@/lib/format/time";
 import { NamespaceLink } from "@/components/census/NamespaceLink";
 import { type KeyAddress, useOpenKey } from "@/components/census/useOpenKey";
 
+/** The title has room for about this many characters. */
+const LONGEST_TITLE = 100;
+
 export function KeyDrawer(): ReactNode {
   const [address, open] = useOpenKey();
   return address && <OpenDrawer key={`${address.db} ${address.key}`} address={address} onClose={() => open(null)} />;
@@ -59,6 +62,12 @@ function OpenDrawer({ address, onClose }: { address: KeyAddress; onClose: () => 
         {(key) => (
           <div className="space-y-5">
             <KeyFacts detail={key} elements={key.elements ?? reveal.data?.length ?? null} />
+            {key.key.length > LONGEST_TITLE && (
+              <section className="space-y-2">
+                <h3 className="font-semibold">Name</h3>
+                <KeyText text={key.key} wrap />
+              </section>
+            )}
             <section className="space-y-2">
               <h3 className="font-semibold">Value</h3>
               {reveal.data ? (

@@ -39,12 +39,19 @@ export function KeySearch({ showDb }: { showDb: boolean }): ReactNode {
         />
         <Button type="submit">Search</Button>
       </form>
-      {pattern !== "" && <Results pattern={pattern} showDb={showDb} onClose={() => void setPattern("")} />}
+      {pattern !== "" && <Results pattern={pattern} showDb={showDb} onSearch={(next) => void setPattern(next)} />}
     </div>
   );
 }
 
-function Results({ pattern, showDb, onClose }: { pattern: string; showDb: boolean; onClose: () => void }): ReactNode {
+interface ResultsProps {
+  pattern: string;
+  showDb: boolean;
+  /** An empty pattern ends the search. */
+  onSearch: (pattern: string) => void;
+}
+
+function Results({ pattern, showDb, onSearch }: ResultsProps): ReactNode {
   const target = useTargetId();
   const [, open] = useOpenKey();
   const { data, error, isFetching, hasNextPage, fetchNextPage, refetch } = useInfiniteQuery({
@@ -85,7 +92,7 @@ function Results({ pattern, showDb, onClose }: { pattern: string; showDb: boolea
               size="sm"
             />
           )}
-          <Button size="sm" variant="ghost" onClick={onClose}>
+          <Button size="sm" variant="ghost" onClick={() => onSearch("")}>
             {busy ? "Stop" : "Clear"}
           </Button>
         </>
@@ -107,7 +114,14 @@ function Results({ pattern, showDb, onClose }: { pattern: string; showDb: boolea
           ) : busy ? (
             <Empty title="Searching…" />
           ) : (
-            <Empty title="No key matches">
+            <Empty
+              title="No key matches"
+              action={
+                !/^\*|[*\\]$/.test(pattern) && (
+                  <Button onClick={() => onSearch(`*${pattern}*`)}>Look inside names</Button>
+                )
+              }
+            >
               A pattern must match the whole name. Use <Code>*</Code> for any text and <Code>?</Code> for one byte.
             </Empty>
           )

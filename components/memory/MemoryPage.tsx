@@ -57,8 +57,8 @@ export function MemoryPage(): ReactNode {
             { metric: "clientBufferBytes", label: "Client buffers" },
           ]}
         />
-        <CensusShares />
       </div>
+      <CensusShares />
     </Page>
   );
 }

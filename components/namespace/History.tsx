@@ -5,7 +5,7 @@ import { Legend } from "@/components/charts/Legend";
 import { useMarks } from "@/components/charts/MetricChart";
 import { type Series, seriesColor } from "@/components/charts/series";
 import { TimeChart, type TimeChartProps } from "@/components/charts/TimeChart";
-import { overlaid, useEarlierReply } from "@/components/charts/useEarlier";
+import { shifted, useEarlierReply } from "@/components/charts/useEarlier";
 import { useRangeApi } from "@/components/data/useApi";
 import { useNow } from "@/components/data/useNow";
 import { useRange } from "@/components/data/useRange";
@@ -30,10 +30,11 @@ export function TrafficHistory(query: Subject): ReactNode {
   const { data, error } = useRangeApi(route, { query });
   const { earlier, reply: before } = useEarlierReply(route, { query });
 
-  const line = (label: string, metric: "hitRate" | "readsPerSec"): Series[] => [
-    { label, points: data?.[metric] ?? [] },
-    ...(earlier ? [overlaid({ label, points: before?.[metric] ?? [] }, earlier)] : []),
-  ];
+  const line = (label: string, metric: "hitRate" | "readsPerSec" | "missesPerSec"): Series => ({
+    label,
+    points: data?.[metric] ?? [],
+    earlier: shifted(before?.[metric], earlier),
+  });
   const shared = {
     span: data,
     hint: data?.source === "sampled" && "Estimated from traffic samples",
@@ -41,14 +42,11 @@ export function TrafficHistory(query: Subject): ReactNode {
   };
   return (
     <>
-      <ChartPanel label="Hit rate" format={formatPercent} max={1} series={line("Hit rate", "hitRate")} {...shared} />
+      <ChartPanel label="Hit rate" format={formatPercent} max={1} series={[line("Hit rate", "hitRate")]} {...shared} />
       <ChartPanel
         label="Reads and misses"
         format={formatRate}
-        series={[
-          ...line("Reads", "readsPerSec"),
-          { label: "Misses", points: data?.missesPerSec ?? [], color: seriesColor(2) },
-        ]}
+        series={[line("Reads", "readsPerSec"), { ...line("Misses", "missesPerSec"), color: seriesColor(2) }]}
         {...shared}
       />
     </>
@@ -64,7 +62,7 @@ export function SizeHistory(query: Subject): ReactNode {
     span,
     hint: "At each census",
     height: 128,
-    empty: data ? "No census of it in this range" : (error?.message ?? null),
+    empty: data ? "Not among the 100 largest at any census in this range" : (error?.message ?? null),
   };
   return (
     <>

@@ -94,13 +94,7 @@ function Namespace({ name, db }: { name: string; db: number | undefined }): Reac
     >
       <NamespaceStats holdings={holdings} traffic={traffic.data} estimated={estimated} />
       <div className="grid gap-3 sm:gap-4 md:grid-cols-2">
-        {traffic.data?.source === null ? (
-          <div className="min-w-0 md:col-span-2">
-            <CounterHelp namespace={name} />
-          </div>
-        ) : (
-          <TrafficHistory {...query} />
-        )}
+        {traffic.data?.source !== null && <TrafficHistory {...query} />}
         <SizeHistory {...query} />
       </div>
       {traffic.data?.source && <OriginFigures name={name} db={db} />}
@@ -126,6 +120,7 @@ function Namespace({ name, db }: { name: string; db: number | undefined }): Reac
           )
         }
       </Loaded>
+      {traffic.data?.source === null && <CounterHelp namespace={name} />}
       <PastInvalidations namespace={name} db={db} />
     </Page>
   );

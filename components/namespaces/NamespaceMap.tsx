@@ -9,19 +9,21 @@ import { approximately, formatBytes, formatPercent, plural } from "@/lib/format/
 import { HIT_RATE_BANDS, hitRateTone } from "./hitRate";
 import type { Namespace } from "./join";
 
-export const MAP_HEIGHT = 232;
+const MAP_HEIGHT = 232;
 /** Beyond this many, tiles are slivers; the rest share one. */
-const MOST_TILES = 80;
+const MOST_TILES = 40;
 
 /** Area is memory, or the number of keys where sizes are unknown. Colour is hit rate. */
 export function NamespaceMap({
   namespaces,
   by,
   estimated,
+  manyDatabases,
 }: {
   namespaces: Namespace[];
   by: "bytes" | "keys";
   estimated: boolean;
+  manyDatabases: boolean;
 }): ReactNode {
   const links = useLinks();
   const sizeOf = (namespace: Namespace): number => namespace.holdings?.[by] ?? 0;
@@ -38,7 +40,7 @@ export function NamespaceMap({
     return {
       id,
       label: name,
-      detail: sizeText(sizeOf(namespace)) + hits,
+      detail: sizeText(sizeOf(namespace)) + hits + (manyDatabases ? ` · db ${db}` : ""),
       size: sizeOf(namespace),
       tone: hitRateTone(traffic?.hitRate),
       href: links.namespace(name, db),

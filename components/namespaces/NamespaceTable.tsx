@@ -43,31 +43,37 @@ function rateColumn(rate: "readsPerSec" | "missesPerSec", header: string): Colum
   };
 }
 
-function columns(estimated: boolean, manyDatabases: boolean): Column<Namespace>[] {
+const TRAFFIC_COLUMNS: Column<Namespace>[] = [
+  {
+    id: "hitRate",
+    header: "Hit rate",
+    align: "right",
+    width: 64,
+    sort: (row) => row.traffic?.hitRate,
+    cell: (row) => <HitRate traffic={row.traffic} />,
+  },
+  rateColumn("readsPerSec", "Reads"),
+  rateColumn("missesPerSec", "Misses"),
+];
+
+interface Layout {
+  estimated: boolean;
+  manyDatabases: boolean;
+  /** Whether any namespace has a hit rate. */
+  measured: boolean;
+}
+
+function columns({ estimated, manyDatabases, measured }: Layout): Column<Namespace>[] {
   return [
     {
       id: "name",
       header: "Namespace",
       width: 112,
       sort: (row) => row.name,
-      cell: (row) => (
-        <span className="flex items-center gap-2">
-          <NamespaceLink name={row.name} db={row.db} />
-          {manyDatabases && row.db !== null && <span className="shrink-0 text-2xs text-muted">db {row.db}</span>}
-        </span>
-      ),
+      cell: (row) => <NamespaceLink name={row.name} db={row.db} showDb={manyDatabases} />,
     },
-    {
-      id: "hitRate",
-      header: "Hit rate",
-      align: "right",
-      width: 64,
-      sort: (row) => row.traffic?.hitRate,
-      cell: (row) => <HitRate traffic={row.traffic} />,
-    },
-    rateColumn("readsPerSec", "Reads"),
-    rateColumn("missesPerSec", "Misses"),
-    { ...sizeColumn("keys", "Keys", formatCompact, estimated), width: 64, hideBelow: "sm" },
+    ...(measured ? TRAFFIC_COLUMNS : []),
+    { ...sizeColumn("keys", "Keys", formatCompact, estimated), width: 64, hideBelow: measured ? "sm" : undefined },
     { ...sizeColumn("bytes", "Memory", formatBytes, estimated), bar: (row) => row.holdings?.bytes },
     {
       id: "growth",
@@ -98,15 +104,13 @@ function columns(estimated: boolean, manyDatabases: boolean): Column<Namespace>[
   ];
 }
 
-interface NamespaceTableProps {
+interface NamespaceTableProps extends Layout {
   namespaces: Namespace[];
-  estimated: boolean;
-  manyDatabases: boolean;
   /** Null for a reader who may not act. */
   onAction: ((action: RowAction) => void) | null;
 }
 
-export function NamespaceTable({ namespaces, estimated, manyDatabases, onAction }: NamespaceTableProps): ReactNode {
+export function NamespaceTable({ namespaces, onAction, ...layout }: NamespaceTableProps): ReactNode {
   const router = useRouter();
   const links = useLinks();
   const guarded = useApi("GET /targets/:target/protection", { every: 15_000, enabled: onAction !== null }).data
@@ -125,7 +129,7 @@ export function NamespaceTable({ namespaces, estimated, manyDatabases, onAction 
     <DataTable
       label="Namespaces"
       rows={namespaces}
-      columns={[...columns(estimated, manyDatabases), ...(onAction ? [actions] : [])]}
+      columns={[...columns(layout), ...(onAction ? [actions] : [])]}
       rowKey={(row) => row.id}
       defaultSort="-bytes"
       maxHeight={680}

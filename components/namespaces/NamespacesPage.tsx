@@ -13,7 +13,7 @@ import { SearchInput } from "@/components/ui/Form";
 import { Notice } from "@/components/ui/Notice";
 import { Page } from "@/components/ui/Page";
 import { Panel } from "@/components/ui/Panel";
-import { Empty, Loaded } from "@/components/ui/States";
+import { Empty, Loaded, Loading } from "@/components/ui/States";
 import type { Keyspace } from "@/lib/api/keyspace";
 import { formatCount, plural } from "@/lib/format/numbers";
 import { CensusAge } from "@/components/census/CensusAge";
@@ -24,7 +24,7 @@ import type { RowAction } from "./RowActions";
 import { useNamespaces } from "./useNamespaces";
 
 export function NamespacesPage(): ReactNode {
-  const { census, namespaces, notes } = useNamespaces();
+  const { census, namespaces, notes, waiting } = useNamespaces();
   const { sizesMissing, probesMissing } = census.data ?? {};
   const caveats = [
     sizesMissing && `Sizes are unknown. ${sizesMissing}`,
@@ -51,7 +51,9 @@ export function NamespacesPage(): ReactNode {
       )}
       <Loaded query={census} height={480}>
         {(data) =>
-          namespaces.length === 0 ? (
+          waiting ? (
+            <Loading height={480} />
+          ) : namespaces.length === 0 ? (
             <NoNamespaces census={data} />
           ) : (
             <Listing census={data} namespaces={namespaces} onAction={setAction} />
@@ -90,14 +92,19 @@ function Listing({
   const mayAct = useWriteRefusal() === null;
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   const wanted = useDeferredValue(search.trim().toLowerCase());
-  const shown = namespaces.filter(({ name }) => name.toLowerCase().includes(wanted));
+  const shown = namespaces.filter(({ name, db }) => name.toLowerCase().includes(wanted) || wanted === `db ${db}`);
+  const manyDatabases = new Set(namespaces.flatMap(({ db }) => db ?? [])).size > 1;
+  const measured = namespaces.some(({ traffic }) => traffic?.source);
   const by = census.sizesMissing ? "keys" : "bytes";
 
   return (
     <>
       {census.namespaces.length > 0 && (
-        <Panel title={by === "bytes" ? "Memory and hit rate" : "Keys and hit rate"} actions={<HitRateLegend />}>
-          <NamespaceMap namespaces={shown} by={by} estimated={!census.complete} />
+        <Panel
+          title={(by === "bytes" ? "Memory" : "Keys") + (measured ? " and hit rate" : "")}
+          actions={measured && <HitRateLegend />}
+        >
+          <NamespaceMap namespaces={shown} by={by} manyDatabases={manyDatabases} estimated={!census.complete} />
         </Panel>
       )}
       <Panel
@@ -107,6 +114,7 @@ function Listing({
           <>
             <SearchInput
               label="Filter by name"
+              placeholder={manyDatabases ? "Filter by name, or db 2" : "Filter by name"}
               value={search}
               onChange={(event) => void setSearch(event.target.value)}
             />
@@ -118,11 +126,12 @@ function Listing({
         <NamespaceTable
           namespaces={shown}
           estimated={!census.complete}
-          manyDatabases={new Set(namespaces.flatMap(({ db }) => db ?? [])).size > 1}
+          manyDatabases={manyDatabases}
+          measured={measured}
           onAction={mayAct ? onAction : null}
         />
       </Panel>
-      {namespaces.every(({ traffic }) => !traffic?.source) && <CounterHelp />}
+      {!measured && <CounterHelp />}
     </>
   );
 }

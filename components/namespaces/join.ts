@@ -48,8 +48,8 @@ const idOf = ({ name, db }: { name: string; db: number | null }): string => `${d
 /** One row for each name and database that the census or the counters know. */
 export function joinNamespaces(
   census: readonly NamespaceRow[],
-  traffic: readonly NamespaceTraffic[],
-  growth: Growth["namespaces"],
+  traffic: readonly NamespaceTraffic[] = [],
+  growth: Growth["namespaces"] = [],
 ): Namespace[] {
   const versions = new Map<string, NamespaceRow[]>();
   for (const row of census) versions.set(idOf(row), [...(versions.get(idOf(row)) ?? []), row]);

@@ -7,14 +7,13 @@ export function useNamespaces(): {
   census: Answer<"GET /targets/:target/keyspace">;
   namespaces: Namespace[];
   notes: string[];
+  /** The table takes its columns from the traffic, so it waits for the first answer. */
+  waiting: boolean;
 } {
   const census = useCensus();
   const rows = census.data?.namespaces;
-  const traffic = useRangeApi("GET /targets/:target/namespaces", { every: 3000 }).data;
+  const { data: traffic, isPending } = useRangeApi("GET /targets/:target/namespaces", { every: 3000 });
   const growth = useRangeApi("GET /targets/:target/keyspace/growth", { every: 15_000 }).data?.namespaces;
-  const namespaces = useMemo(
-    () => joinNamespaces(rows ?? [], traffic?.namespaces ?? [], growth ?? []),
-    [rows, traffic, growth],
-  );
-  return { census, namespaces, notes: traffic?.notes ?? [] };
+  const namespaces = useMemo(() => joinNamespaces(rows ?? [], traffic?.namespaces, growth), [rows, traffic, growth]);
+  return { census, namespaces, notes: traffic?.notes ?? [], waiting: isPending };
 }

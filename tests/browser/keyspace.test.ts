@@ -21,6 +21,7 @@ beforeAll(async () => {
     ],
     3000,
   );
+  await loadKeyspace(redis.url, () => [["MSET", "blog:version:feed", 2, "blog:v2:feed:1", 1]], 1, 3);
   await redis.client.set("<img src=x>:1", "<b>bold</b>".repeat(9000), "EX", 9000);
   scope = await serveBin([redis.url, "--data-dir", `${redis.dir}/data`]);
   await scope.run("T/scans", { pace: "full" });
@@ -34,7 +35,7 @@ afterAll(async () => {
 test("the Keys page shows big keys and the cliff, and a key's drawer reveals its value as text", async () => {
   const page = await openPage(scope.url, { token: ADMIN_TOKEN });
   await page.goto(path);
-  await page.getByText(/3,000 keys of shop:warm:\* expire within 5 s/).waitFor();
+  await page.getByText(/3,000 keys of shop:warm:\* in db 0 expire within 5 s/).waitFor();
   await page.getByRole("table", { name: "Big keys" }).getByRole("button", { name: "<img src=x>:1" }).click();
   await page.getByRole("button", { name: "Reveal value" }).click();
   await page.getByRole("dialog").getByText("<b>bold</b>").waitFor();
@@ -54,8 +55,9 @@ test("on a phone, a search finds keys and a census can be started", async () => 
   const page = await openPage(scope.url, { token: ADMIN_TOKEN, viewport: NARROW, colorScheme: "dark" });
   await page.goto(path);
   await settled(page);
-  await page.getByRole("searchbox", { name: "Find keys" }).fill("shop:warm:12?");
+  await page.getByRole("searchbox", { name: "Find keys" }).fill("warm:120?");
   await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Look inside names" }).click();
   await expect.poll(() => page.getByRole("table", { name: "Search results" }).getByRole("row").count()).toBe(11);
   expect([await overflow(page), await axeViolations(page)]).toEqual([0, []]);
 
@@ -66,10 +68,23 @@ test("on a phone, a search finds keys and a census can be started", async () => 
     .toContainEqual({ pace: "gentle" });
 });
 
+test("on a phone, the Memory page leads to a database's namespaces, and a row's menu bumps one", async () => {
+  const page = await openPage(scope.url, { token: ADMIN_TOKEN, viewport: NARROW });
+  await page.goto(path.replace(/keys$/, "memory"));
+  await page.getByRole("table", { name: "Memory by namespace" }).getByRole("link", { name: "shop:big" }).waitFor();
+  await page.getByRole("link", { name: "db 3" }).click();
+  await page.getByRole("heading", { name: /^2 of \d+ namespaces/ }).waitFor();
+  await page.getByRole("button", { name: "Actions for blog:feed" }).click();
+  expect([await overflow(page), await axeViolations(page)]).toEqual([0, []]);
+  await page.getByRole("button", { name: "Invalidate", exact: true }).waitFor();
+  await page.getByRole("button", { name: "Bump", exact: true }).click();
+  await page.getByRole("dialog").getByText("blog:feed").first().waitFor();
+});
+
 test("`cachescope scan` prints a report with findings, or what the API serves", async () => {
   const report = await runBin(["scan", redis.url, "--pace", "full"]);
   expect(report).toMatchObject({ code: 0, stderr: "" });
-  expect(report.stdout).toMatch(/^43,006 keys, /);
+  expect(report.stdout).toMatch(/^43,008 keys, /);
   expect(report.stdout).toMatch(/20,000 .* shop:detail:\*\n/);
   expect(report.stdout).toMatch(/Findings\n[^]*shop:warm/);
   expect(report.stdout).not.toContain("\x1b");

@@ -7,6 +7,7 @@ import { ReplyReader } from "@/lib/redis/bulk-replies";
 import { RedisTarget } from "@/lib/redis/target";
 import { startCachescope } from "../support/cachescope";
 import { startCluster, startRedis, type TestCluster, type TestRedis } from "../support/redis";
+import { word } from "./layouts";
 
 const KEYS = 20_000;
 const items = (index: number) => [["SET", `item:${index}`, 1] as const];
@@ -42,6 +43,15 @@ describe("on one server", () => {
     expect(detail.keysMargin).toBeGreaterThan(0);
     expect(Math.abs(detail.keys / (KEYS / 2) - 1)).toBeLessThan(detail.keysMargin * 2.5);
     expect((await census).keys).toBe(KEYS + 3005);
+  });
+
+  test("each of very many small namespaces has a type", async () => {
+    const own = await startRedis();
+    onTestFinished(() => own.stop());
+    await loadKeyspace(own.url, (index) => [["SET", `${word(index % 1000)}:${index}`, 1]], KEYS);
+    const { namespaces, types } = await begin(own.url).census;
+    expect(namespaces).toHaveLength(1000);
+    expect(types).toMatchObject([{ type: "string", keys: KEYS }]);
   });
 
   test("a census runs unasked, and again soon after the keys have changed much", async () => {

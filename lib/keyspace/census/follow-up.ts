@@ -15,19 +15,23 @@ export interface Questions {
   versionKeys: (SeenVersionKey & { seen: SeenVersionKey; governs: boolean })[];
 }
 
-/** The keys to probe so that small namespaces are exact and the others have a fair sample, smallest first. */
+/** Takes the keys to probe: one of each namespace, so that all have a type, then the rest of the smallest. */
 export function keysToTopUp(rows: { parts: Tally[] }[], most: number): Questions["small"] {
-  const total = (parts: Tally[], figure: (tally: Tally) => number): number =>
-    parts.reduce((sum, tally) => sum + figure(tally), 0);
+  const wanting = rows
+    .map(({ parts }) => ({
+      keys: parts.reduce((sum, { keys }) => sum + keys, 0),
+      probes: parts.reduce((sum, { probes }) => sum + probes.length, 0),
+      parts,
+    }))
+    .sort((a, b) => a.keys - b.keys);
   const chosen: Questions["small"] = [];
-  for (const { parts } of rows
-    .map((row) => ({ ...row, keys: total(row.parts, ({ keys }) => keys) }))
-    .sort((a, b) => a.keys - b.keys)) {
-    const wanted = Math.min(most - chosen.length, SMALL_NAMESPACE - total(parts, ({ probes }) => probes.length));
-    if (wanted <= 0) continue;
-    const held = parts.flatMap((tally) => tally.unprobed.map((sized) => ({ ...sized, tally, lane: tally.lane })));
-    chosen.push(...held.slice(0, wanted));
-  }
+  for (const enough of [1, SMALL_NAMESPACE])
+    for (const row of wanting)
+      for (const tally of row.parts)
+        for (const { key, bytes } of tally.unprobed.splice(0, Math.min(enough - row.probes, most - chosen.length))) {
+          chosen.push({ key, bytes, tally, lane: tally.lane });
+          row.probes++;
+        }
   return chosen;
 }
 

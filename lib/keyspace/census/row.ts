@@ -140,13 +140,25 @@ export function describeRow({
   }
   const scaled = (count: (tally: Tally) => number): number =>
     Math.round(tallies.reduce((sum, tally) => sum + count(tally) * scaleOf(tally.lane), 0));
+  const { name, pattern, db, version, declared } = identity;
+  const { keys, bytes, keysMargin, bytesMargin } = totals;
+  const { ttl, ttlHistogram } = ttlsOf(probes, keys);
+  // Spreading these objects would take longer than all the rest, and there may be thousands of rows.
   return {
-    ...identity,
+    name,
+    pattern,
+    db,
+    version,
+    declared,
     versionKey,
-    ...totals,
+    keys,
+    bytes,
+    keysMargin,
+    bytesMargin,
     probedKeys: probes.length,
     types: typesOf(probes, large, totals),
-    ...ttlsOf(probes, totals.keys),
+    ttl,
+    ttlHistogram,
     expiryPeaks: expiryPeaks(due, Math.max(PEAK.keys, PEAK.probes * keysPerProbe)),
     names: {
       unprefixed: identity.pattern === "*" || !/[:*]/.test(identity.pattern) ? totals.keys : 0,
