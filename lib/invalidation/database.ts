@@ -8,9 +8,10 @@ export function chooseDatabase({ url, databases }: RedisTarget, holders: readonl
   // To work on the URL's database when the keys are all elsewhere would report done and clear nothing.
   if (url.db !== undefined && (holders.length === 0 || holders.includes(url.db))) return url.db;
   if (holders.length === 0 && databases.length <= 1) return databases[0] ?? 0;
-  const where =
+  throw new Problem(
+    "refused",
     holders.length > 0
-      ? `is in databases ${holders.toSorted((a, b) => a - b).join(", ")}`
-      : `is in none of databases ${databases.join(", ")}`;
-  throw new Problem("refused", `The database is ambiguous: ${subject} ${where}. Give db.`);
+      ? `The database is ambiguous: ${subject} is in databases ${holders.toSorted((a, b) => a - b).join(" and ")}. Give db.`
+      : `The database is ambiguous: ${subject} is in none of databases ${databases.join(", ")}. Check it, or give db.`,
+  );
 }

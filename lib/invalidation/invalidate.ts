@@ -94,7 +94,10 @@ class Invalidation {
         const { free, kept, strays } = await guard.judge(unseen, pipe);
         counts.add(lane, "matched", free.length + kept.length);
         if (counts.total("matched") <= maxKeys) return strays;
-        throw new Problem("refused", `More keys match than maxKeys, ${formatCount(maxKeys)}. Nothing was changed.`);
+        throw new Problem(
+          "refused",
+          `More keys match than maxKeys, ${formatCount(maxKeys)}. Nothing was changed. Narrow the match, or raise the limit.`,
+        );
       },
     });
     run.report({ note: null });

@@ -3,7 +3,7 @@ import type { InvalidationParams } from "@/lib/api/invalidation";
 import { Problem } from "@/lib/errors/problem";
 import type { Classifier } from "@/lib/keyspace/classifier";
 import { readSizes } from "@/lib/keyspace/history";
-import { Declaration, identityOfPattern } from "@/lib/keyspace/identity";
+import { identityOfPattern } from "@/lib/keyspace/identity";
 import { declaredFor, readCensus, readClassifier } from "@/lib/keyspace/stored";
 import { escapeGlob, literalKey } from "@/lib/redis/glob";
 import { keyBytes } from "@/lib/redis/key-text";
@@ -15,6 +15,7 @@ import { ACTION_DUTY, printable, subjectOf } from "./request";
 import { sureKeys, type Known } from "./sure-keys";
 import { UncountedScope, type Wanted } from "./survey";
 import { holdsAny } from "./sweep";
+import { isDeclared } from "./versions/entries";
 import { currentVersion } from "./versions/locate";
 
 const KNOWN_FOR_SECONDS = 7 * 86_400;
@@ -94,7 +95,7 @@ export async function resolveScope(run: Run, params: InvalidationParams): Promis
 async function isKnown({ watch }: Run, name: string, db: number | undefined): Promise<boolean> {
   const range = resolveRange({ window: KNOWN_FOR_SECONDS });
   return (
-    declaredFor(watch).some((declared) => new Declaration(declared).name === name) ||
+    isDeclared(watch, name) ||
     (await readSizes(watch, name, db, range)).some(({ keys }) => keys > 0) ||
     // Its keys may have been cleared before any census counted them.
     (await readPastActions(watch, { namespace: name, db, limit: 1 })).length > 0

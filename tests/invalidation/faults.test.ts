@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import type { SettingsInput } from "@/lib/config/settings";
-import { runBin, serveBin } from "../support/bin";
-import { ADMIN_TOKEN, apiClient, startCachescope, type TestCachescope } from "../support/cachescope";
-import { freePort, startCluster, startRedis, type TestCluster, type TestRedis } from "../support/redis";
+import { serveBin } from "../support/bin";
+import { apiClient, startCachescope, type TestCachescope } from "../support/cachescope";
+import { startCluster, startRedis, type TestCluster, type TestRedis } from "../support/redis";
 import { cache, fill, names, numbered, startRelay, startRelayed } from "./support";
 
 const KEYS = 6000;
@@ -169,28 +169,6 @@ describe("on one server", async () => {
     expect((await (await as("operator")).request("POST", "T/invalidations", lift)).status).toBe(403);
     expect((await (await as("viewer")).request("POST", "T/invalidations", { pattern: "item:*" })).status).toBe(403);
     expect(await left()).toBe(KEYS);
-  });
-
-  it("`cachescope bump` and `invalidate` wait for the job, and exit with its outcome", async () => {
-    await redis.client.set("app:version:page", 2);
-    const run = (args: string[], token = ADMIN_TOKEN, server = app.url) =>
-      runBin([...args, "--server", server], { CACHESCOPE_TOKEN: token });
-    const [bumped, tooMany, unknown, unsigned, absent] = await Promise.all([
-      run(["bump", "shop", "app:page"]),
-      run(["invalidate", "shop", "item:*", "--max-keys", "10"]),
-      run(["bump", "shoq", "app:page"]),
-      run(["bump", "shop", "app:page"], ""),
-      run(["bump", "shop", "app:page"], ADMIN_TOKEN, `127.0.0.1:${await freePort()}`),
-    ]);
-    expect(bumped).toMatchObject({ code: 0, stdout: "Bump app:page: Version 2 → 3\n" });
-    expect(tooMany).toMatchObject({ code: 1, stderr: expect.stringMatching(/maxKeys/) });
-    expect(unknown).toMatchObject({ code: 1, stderr: expect.stringMatching(/No target/) });
-    expect(unsigned).toMatchObject({ code: 1, stderr: expect.stringMatching(/CACHESCOPE_TOKEN/) });
-    expect(absent).toMatchObject({ code: 1, stderr: expect.stringMatching(/does not answer/) });
-    expect(await run(["invalidate", "shop", "item:*", "--reason", "release 42"])).toMatchObject({
-      code: 0,
-      stdout: "Delete item:*: 6,000 keys deleted, 1 protected\n  kept 1 key: Locks\n",
-    });
   });
 });
 

@@ -13,6 +13,9 @@ export interface Entries {
   versionOf(key: ByteString): number | null;
 }
 
+export const isDeclared = (subject: Subject, name: string): boolean =>
+  declaredFor(subject).some((declared) => new Declaration(declared).name === name);
+
 /** The version keys that the settings declare in a database. */
 export function declaredKeys(subject: Subject, db: number): (VersionKey & { declaration: Declaration })[] {
   return declarationsIn(declaredFor(subject), db).flatMap((declaration) => {
@@ -26,18 +29,19 @@ export function entriesOf(subject: Subject, { db, key }: VersionKey): Entries | 
   const declared = declaredKeys(subject, db).find((it) => it.key === key)?.declaration.settings.pattern;
   const [, prefix, kind] = /^((?:[^]*?:)??)version:([^]+)$/.exec(escapeGlob(keyBytes(key))) ?? [];
   const stem = prefix === undefined ? undefined : `${prefix}v{version}:${kind}`;
-  const [pattern, ...forms] = declared?.includes("{version}")
-    ? [declared, declared]
-    : stem === undefined
-      ? []
-      : [`${stem}*`, stem, `${stem}:*`];
+  const own = declared?.includes("{version}") ? declared : undefined;
+  const pattern = own ?? (stem && `${stem}*`);
   if (pattern === undefined) return null;
+  const forms = own ? [own] : [`${stem}`, `${stem}:*`];
   const declarations = forms.map((form) => new Declaration({ pattern: form }));
   return {
     match: (version) => pattern.replace("{version}", String(version ?? "[0-9]*")),
     versionOf(name) {
-      const digits = declarations.map((declaration) => declaration.versionIn(name)).find(Boolean);
-      return digits ? Number(digits) : null;
+      for (const declaration of declarations) {
+        const digits = declaration.versionIn(name);
+        if (digits) return Number(digits);
+      }
+      return null;
     },
   };
 }

@@ -1,9 +1,11 @@
 import type { BumpRequest } from "@/lib/api/invalidation";
 import type { NamespaceRow } from "@/lib/api/keyspace";
 import { Problem } from "@/lib/errors/problem";
+import type { Watch } from "@/lib/feature/services";
 import { censusNow } from "@/lib/keyspace/collector";
+import { identityOfPattern } from "@/lib/keyspace/identity";
 import { readCensus } from "@/lib/keyspace/stored";
-import { versionKeysFor } from "@/lib/keyspace/versions";
+import { namespaceOfVersionKey, versionKeysFor } from "@/lib/keyspace/versions";
 import { isFault } from "@/lib/redis/fault";
 import { keyBuffer } from "@/lib/redis/key-text";
 import { asText, type Reply } from "@/lib/redis/reply";
@@ -11,7 +13,7 @@ import { chooseDatabase } from "../database";
 import { patiently, type Run } from "../patience";
 import { ACTION_DUTY, shownName } from "../request";
 import { ASSUMED_VERSION, openBook, parseVersion, type VersionKey } from "./book";
-import { declaredKeys } from "./entries";
+import { declaredKeys, isDeclared } from "./entries";
 
 const MAX_SEGMENTS = 8;
 
@@ -92,6 +94,13 @@ async function knownKeys(run: Run, namespace: string, rows: NamespaceRow[], db?:
   return seen.length > 0 ? seen : patiently(run, () => existingKeys(run, namespace, rows, db));
 }
 
+/** A version key, or the pattern of one version, is easily given in place of the name. */
+function assertName(watch: Watch, given: string): void {
+  const name = namespaceOfVersionKey(given) ?? identityOfPattern(0, given).name;
+  if (name !== given && !isDeclared(watch, given))
+    throw new Problem("refused", `${shownName(given)} is not a namespace's name. Give it as in ${shownName(name)}.`);
+}
+
 /** The key that a bump must set. It takes a census only for a name that has neither a version key nor a row. */
 export async function locateVersionKey(run: Run, { namespace, db, force }: BumpRequest): Promise<VersionKey> {
   const { watch, signal } = run;
@@ -99,6 +108,7 @@ export async function locateVersionKey(run: Run, { namespace, db, force }: BumpR
   let rows = await rowsNamed(run, namespace);
   let known = await knownKeys(run, namespace, rows, db);
   if (known.length === 0 && !rows.some((row) => row.db === (db ?? row.db))) {
+    assertName(watch, namespace);
     run.report({ note: `Taking a census, since neither keys nor a version key of ${shownName(namespace)} are known.` });
     await censusNow(watch, { signal, duty: ACTION_DUTY.gentle, fresh: true });
     run.report({ note: null });
