@@ -29,6 +29,7 @@ const idOf = ({ db, key }: Pick<Version, "db" | "key">): string => `${db} ${key}
 
 /** A target's versions in memory, with the store kept in step. An entry is replaced, never changed. */
 class Book {
+  lastBumpAt = 0;
   private readonly versions = new Map<string, Version>();
   private readonly unsaved = new Set<string>();
   private loaded = false;
@@ -37,8 +38,10 @@ class Book {
   constructor(private readonly watch: Watch) {}
 
   async load(): Promise<this> {
-    const stored = this.loaded ? [] : await readVersions(this.watch.services.db, this.watch.target.id);
-    for (const version of this.loaded ? [] : stored) this.versions.set(idOf(version), version);
+    if (this.loaded) return this;
+    const stored = await readVersions(this.watch.services.db, this.watch.target.id);
+    // Another caller may have loaded and changed it in the meantime.
+    for (const version of stored) if (!this.get(version)) this.versions.set(idOf(version), version);
     this.loaded = true;
     return this;
   }
@@ -59,6 +62,7 @@ class Book {
     if (JSON.stringify(version) === JSON.stringify(this.get(version))) return;
     this.versions.set(idOf(version), version);
     this.unsaved.add(idOf(version));
+    this.lastBumpAt = Math.max(this.lastBumpAt, version.bumpedAt ?? 0);
   }
 
   /** What cannot be stored now is tried again by the next call. */

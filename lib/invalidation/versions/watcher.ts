@@ -5,6 +5,7 @@ import { censusState } from "@/lib/keyspace/collector";
 import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { isFault, RedisFault } from "@/lib/redis/fault";
 import { keyBuffer } from "@/lib/redis/key-text";
+import type { RedisNode } from "@/lib/redis/node";
 import { asText } from "@/lib/redis/reply";
 import { afterReading, openBook, parseVersion, unread, type VersionKey } from "./book";
 import { declaredKeys } from "./entries";
@@ -39,8 +40,8 @@ async function adopt(watch: Watch, census: Census): Promise<void> {
   };
   const governing = new Set(census.namespaces.map(({ db, versionKey }) => `${db} ${versionKey}`));
   for (const seen of census.versionKeys) {
-    const declared = declaredKeys(watch, seen.db).some(({ key }) => key === seen.key);
     if (book.get(seen)) continue;
+    const declared = declaredKeys(watch, seen.db).some(({ key }) => key === seen.key);
     if (declared || governing.has(`${seen.db} ${seen.key}`) || (await looksLikeVersion(watch, seen)))
       add(seen, seen.value);
   }
@@ -48,19 +49,20 @@ async function adopt(watch: Watch, census: Census): Promise<void> {
     if (declared && versionKey !== null) add({ db, key: versionKey, namespace: name }, null);
 }
 
+/** Undefined while the key's slot has no primary. */
+function primaryOf({ redis }: Watch, key: string): RedisNode | undefined {
+  try {
+    return redis.primaryFor(keyBuffer(key));
+  } catch {
+    return undefined;
+  }
+}
+
 async function read(watch: Watch, versions: Version[]): Promise<void> {
   const book = await openBook(watch);
-  const { redis } = watch;
-  const served = (version: Version): ReturnType<typeof redis.primaryFor>[] => {
-    try {
-      return [redis.primaryFor(keyBuffer(version.key))].filter((node) => node.reachable);
-    } catch {
-      return [];
-    }
-  };
   for (const [db, inDb] of groupBy(versions, (version) => version.db))
-    for (const [node, onNode] of groupBy(inDb, (version) => served(version)[0]))
-      for (let from = 0; node && from < onNode.length; from += READS_PER_BATCH) {
+    for (const [node, onNode] of groupBy(inDb, ({ key }) => primaryOf(watch, key)))
+      for (let from = 0; node?.reachable && from < onNode.length; from += READS_PER_BATCH) {
         const batch = onNode.slice(from, from + READS_PER_BATCH);
         const commands = batch.map(({ key }) => ["GET", keyBuffer(key)] as const);
         const replies = await node.pipeline(commands, db).catch(() => []);
