@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Selectable, Updateable } from "kysely";
 import { messageOf } from "@/lib/errors/problem";
 import { stateOf, type Services } from "@/lib/feature/services";
@@ -12,6 +13,8 @@ const BACK_OFF_MS = { first: 1000, most: 300_000 };
 const GIVE_UP_AFTER_MS = DAY_MS;
 /** For each destination, so that one that hangs holds up no other. */
 const MAX_IN_FLIGHT = 4;
+/** Each look reads every pending message, so a long backlog is looked at less often. */
+const REST_MS_PER_PENDING = 0.2;
 
 type Row = Selectable<Tables["deliveries"]>;
 type FindDestination = (name: string) => Destination | undefined;
@@ -43,32 +46,40 @@ async function attempt(services: Services, row: Row): Promise<Updateable<Tables[
   }
 }
 
-/** Delivers what is due. Any number of processes may do so on one store: each claims a message before it sends. */
+type Due = Pick<Row, "id" | "attempts">;
+
+/** Any number of processes may share a store, so each claims a message before it sends. */
+async function deliver(services: Services, { id, attempts }: Due): Promise<void> {
+  const message = services.db.updateTable("deliveries").where("id", "=", id);
+  const row = await message
+    .set({ attempts: attempts + 1, dueAt: Date.now() + CLAIM_MS })
+    .where("attempts", "=", attempts)
+    .where("state", "=", "pending")
+    .returningAll()
+    .executeTakeFirst();
+  if (row) await message.set(await attempt(services, row)).execute();
+}
+
+/** The messages that wait for one destination, and how many are on their way there. */
+interface Route {
+  due: Due[];
+  inFlight: number;
+}
+
+/** Delivers what is due. */
 export function runCourier(services: Services): void {
   const { db, lifetime } = services;
-  const inFlight = new Map<string, number>();
+  const routes = new Map<string, Route>();
   let nextAt = 0;
 
-  async function begin({ id, attempts }: Pick<Row, "id" | "attempts">, route: string): Promise<void> {
-    const row = await db
-      .updateTable("deliveries")
-      .set({ attempts: attempts + 1, dueAt: Date.now() + CLAIM_MS })
-      .where("id", "=", id)
-      .where("attempts", "=", attempts)
-      .where("state", "=", "pending")
-      .returningAll()
-      .executeTakeFirst();
-    if (!row) return;
-    inFlight.set(route, (inFlight.get(route) ?? 0) + 1);
-    lifetime.spawn("delivery", async () => {
-      try {
-        const outcome = await attempt(services, row);
-        await db.updateTable("deliveries").set(outcome).where("id", "=", id).execute();
-      } finally {
-        inFlight.set(route, (inFlight.get(route) ?? 1) - 1);
-        wake();
-      }
-    });
+  async function drain(route: Route): Promise<void> {
+    route.inFlight++;
+    try {
+      for (let next; !lifetime.signal.aborted && (next = route.due.shift());) await deliver(services, next);
+    } finally {
+      route.inFlight--;
+    }
+    wake();
   }
 
   const pause = (): number => Math.max(0, nextAt - Date.now());
@@ -80,15 +91,22 @@ export function runCourier(services: Services): void {
       .where("state", "=", "pending")
       .orderBy("id")
       .execute();
+    for (const route of routes.values()) route.due = [];
     const begun = new Set<string>();
     for (const row of pending) {
-      const route = `${row.source}\n${row.destination}`;
-      const series = `${route}\n${row.series ?? row.id}`;
+      const name = `${row.source}\n${row.destination}`;
+      const series = `${name}\n${row.series ?? row.id}`;
       if (begun.has(series) || !sourcesOf(services).has(row.source)) continue;
       begun.add(series);
+      const route = routes.get(name) ?? { due: [], inFlight: 0 };
+      routes.set(name, route);
       if (row.dueAt > Date.now()) nextAt = Math.min(nextAt, row.dueAt);
-      else if ((inFlight.get(route) ?? 0) < MAX_IN_FLIGHT) await begin(row, route);
+      else route.due.push(row);
     }
+    for (const route of routes.values())
+      for (let free = Math.min(route.due.length, MAX_IN_FLIGHT - route.inFlight); free > 0; free--)
+        lifetime.spawn("delivery", () => drain(route));
+    await sleep(Math.min(POLL_MS, pending.length * REST_MS_PER_PENDING), undefined, { signal: lifetime.signal });
   });
   services.store.listen("deliveries", wake);
 }

@@ -1,4 +1,5 @@
 import { createHmac, randomUUID } from "node:crypto";
+import { unescape } from "node:querystring";
 import { codeOf, Problem } from "@/lib/errors/problem";
 
 const TIMEOUT_MS = 10_000;
@@ -42,7 +43,7 @@ async function send(destination: Destination, body: string, id: string, signal: 
   if (destination.secret) headers.set("webhook-signature", signature(destination.secret, `${id}.${timestamp}.${body}`));
   if (url.username || url.password) {
     // fetch refuses credentials in a URL.
-    const credentials = decodeURIComponent(`${url.username}:${url.password}`);
+    const credentials = unescape(`${url.username}:${url.password}`);
     headers.set("authorization", `Basic ${Buffer.from(credentials).toString("base64")}`);
     url.username = url.password = "";
   }
