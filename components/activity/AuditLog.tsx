@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/data/useApi";
 import { useTargetId } from "@/components/data/useLinks";
 import { useCan } from "@/components/data/useSession";
-import { describeResult } from "@/lib/format/outcome";
+import { StateBadge } from "@/components/jobs/StateBadge";
 import { Button } from "@/components/ui/Button";
 import { CodeBlock } from "@/components/ui/Code";
 import { type Column, DataTable } from "@/components/ui/DataTable";
@@ -17,7 +17,7 @@ import { Empty, Loaded } from "@/components/ui/States";
 import { Tabs } from "@/components/ui/Tabs";
 import { Time } from "@/components/ui/Time";
 import type { AuditEntry } from "@/lib/api/activity";
-import { StateBadge } from "@/components/jobs/StateBadge";
+import { describeResult } from "@/lib/format/outcome";
 
 const PAGE = 200;
 const SCOPES = [
@@ -90,13 +90,21 @@ export function AuditLog(): ReactNode {
   const [before, setBefore] = useQueryState("before", parseAsInteger);
   const [picked, pick] = useState<AuditEntry>();
   const query = useApi("GET /audit", {
-    query: { target: scope === "all" ? undefined : target, before: before ?? undefined, limit: PAGE },
-    every: 3000,
+    query: {
+      target: scope === "all" ? undefined : target,
+      before: before ?? undefined,
+      search: search || undefined,
+      limit: PAGE,
+    },
+    // A search may read the whole log.
+    every: search === "" && 3000,
   });
   const opened = query.data?.entries.find(({ id }) => id === picked?.id) ?? picked;
   const oldest = query.data?.entries[PAGE - 1];
-  const wanted = (entry: AuditEntry): boolean =>
-    [entry.summary, entry.actor, entry.reason, entry.outcome].join(" ").toLowerCase().includes(search.toLowerCase());
+  function find(text: string): void {
+    void setSearch(text.trim());
+    void setBefore(null);
+  }
   return (
     <Panel
       title="Audit log"
@@ -106,7 +114,13 @@ export function AuditLog(): ReactNode {
           {admin && (
             <Tabs label="Entries of" value={scope} options={SCOPES} onChange={(value) => void setScope(value)} />
           )}
-          <SearchInput label="Filter entries" value={search} onChange={(event) => void setSearch(event.target.value)} />
+          <SearchInput
+            label="Search, then Enter"
+            defaultValue={search}
+            maxLength={200}
+            onKeyDown={({ key, currentTarget }) => key === "Enter" && find(currentTarget.value)}
+            onChange={({ currentTarget }) => currentTarget.value === "" && find("")}
+          />
         </>
       }
       footer={
@@ -126,13 +140,13 @@ export function AuditLog(): ReactNode {
         {({ entries }) => (
           <DataTable
             label="Audit log"
-            rows={entries.filter(wanted)}
+            rows={entries}
             columns={columns(pick)}
             rowKey={({ id }) => id}
             onRowClick={pick}
             maxHeight={400}
             empty={
-              <Empty title={search ? "No entry on this page matches" : "No actions yet"}>
+              <Empty title={search ? "No entry matches" : "No actions yet"}>
                 Every action and every refusal is recorded here: who, what, why, when, and how it ended.
               </Empty>
             }

@@ -1,4 +1,4 @@
-import type { Selectable } from "kysely";
+import { sql, type Selectable } from "kysely";
 import type { AuditEntry } from "@/lib/api/activity";
 import type { Range } from "@/lib/api/common";
 import type { Db, Tables } from "@/lib/store/schema";
@@ -44,15 +44,23 @@ export interface AuditFilter {
   global?: boolean;
   range?: Range;
   before?: number | undefined;
+  search?: string | undefined;
   limit: number;
 }
 
-export async function readAudit(db: Db, { targets, global, range, before, limit }: AuditFilter): Promise<AuditEntry[]> {
+export async function readAudit(db: Db, filter: AuditFilter): Promise<AuditEntry[]> {
+  const { targets, global, range, before, search, limit } = filter;
   if (targets?.length === 0) return [];
   let query = db.selectFrom("audit").selectAll().orderBy("id", "desc").limit(limit);
   if (targets) query = query.where("target", "in", targets);
   if (!global) query = query.where("target", "is not", null);
   if (range) query = query.where("at", ">=", range.from).where("at", "<=", range.to);
   if (before !== undefined) query = query.where("id", "<", before);
+  if (search) {
+    // A refusal's summary names only the route, and what was asked is in its detail.
+    const asked = sql`case when outcome = 'refused' then detail else '' end`;
+    const text = sql`summary || ' ' || actor || ' ' || outcome || ' ' || coalesce(reason, '') || ' ' || ${asked}`;
+    query = query.where(sql<boolean>`lower(${text}) like lower(${`%${search.replace(/[!%_]/g, "!$&")}%`}) escape '!'`);
+  }
   return (await query.execute()).map(toEntry);
 }

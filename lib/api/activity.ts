@@ -35,6 +35,7 @@ export const activityApi = {
     query: z.object({
       target: z.string().optional(),
       before: queryInt.optional().describe("The id of the last entry of the previous page"),
+      search: z.string().trim().max(200).optional().describe("Text in an entry's summary, actor, reason or outcome"),
       limit: queryInt.max(1000).default(200),
     }),
     reply: z.object({ entries: z.array(auditEntrySchema) }),

@@ -203,6 +203,17 @@ describe("which keys", () => {
     expect((await app.run("/targets/locked/previews", { pattern: "a:*" })).result.matched).toBe(1);
   });
 
+  it("searches the whole audit log, and takes the text literally", async () => {
+    await invalidate({ pattern: "sale:*", reason: "50% off was wrong" });
+    await app.request("POST", "T/invalidations", { pattern: "*:Bargain" });
+    await invalidate({ pattern: "other:*", reason: "500 offers" });
+    const found = async (search: string) =>
+      (await app.get(`/audit?${new URLSearchParams({ search, limit: "1" })}`)).entries;
+    expect(await found("50% OFF")).toMatchObject([{ summary: "Delete sale:*" }]);
+    expect(await found("bargain")).toMatchObject([{ outcome: "refused" }]);
+    expect(await found("s_le")).toEqual([]);
+  });
+
   it("changes nothing when more keys match than maxKeys", async () => {
     await cache(redis.client, numbered("a:", 1500));
     expect((await invalidate({ pattern: "a:*", maxKeys: 1499 })).error).toMatch(/maxKeys/);

@@ -39,4 +39,5 @@ it("two processes on PostgreSQL send each message once and in order, and either 
   }
   expect((await apps[0].get("T/versions")).versions).toMatchObject([{ highest: 1_798_899_000_002 }]);
   expect((await apps[1].get("T/invalidations?namespace=shop:detail")).invalidations).toHaveLength(2);
+  expect((await apps[1].get("/audit?search=BUMP shop")).entries).toHaveLength(2);
 });
