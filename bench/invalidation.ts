@@ -17,6 +17,7 @@ const ROUNDS = 3;
 /** Half of the reference keyspace. */
 const PATTERN = "shop:detail:*";
 const matches: Recipe = (index) => reference(index).filter(([, key]) => String(key).startsWith("shop:detail:"));
+const offers: Recipe = (index) => [["SET", `shop:offer:${index}`, "x", "EX", 3600]];
 
 const DELETE_PATTERN = `
 import sys, time
@@ -107,13 +108,14 @@ async function* besidePeers(scope: Scope, redis: TestRedis): AsyncGenerator<Resu
   return { ms, cpu: median(ours.map((it) => it.cpu)) };
 }
 
-/** Another client's p99, from round trips a millisecond apart until `until` settles. */
-async function p99({ client }: TestRedis, until: Promise<unknown>): Promise<number> {
+/**
+ * Another client's p99, from round trips a millisecond apart until `over`. It does not poll Cachescope meanwhile:
+ * this thread would count the time of its own HTTP calls against the server.
+ */
+async function p99({ client }: TestRedis, over: (keys: number) => boolean): Promise<number> {
   const times: number[] = [];
-  const over = new AbortController();
-  const ended = until.finally(() => over.abort());
-  for (; !over.signal.aborted; await sleep(1)) times.push(await timed(() => client.ping()));
-  await ended;
+  for (let keys = Infinity; !over(keys); await sleep(1))
+    times.push(await timed(async () => void (keys = await client.dbsize())));
   return percentile(times, 0.99);
 }
 
@@ -131,7 +133,9 @@ async function* atDefaultPace(scope: Scope, redis: TestRedis): AsyncGenerator<Re
   };
 
   await redis.client.set("shop:version:list", 1);
-  await loadKeyspace(redis.url, (index) => [["SET", `shop:offer:${index}`, "x", "EX", 3600]], 1000);
+  await loadKeyspace(redis.url, offers, 1000);
+  const uncountedMs = await timed(() => invalidate(scope, { namespace: "shop:offer" }, 1000));
+  await loadKeyspace(redis.url, offers, 1000);
   await scope.run("T/scans", { pace: "full" });
   const bumps: number[] = [];
   for (let version = 2; version <= 21; version++) {
@@ -155,14 +159,21 @@ async function* atDefaultPace(scope: Scope, redis: TestRedis): AsyncGenerator<Re
   const smallMs = await timed(() => invalidate(scope, { namespace: "shop:offer" }, 1000));
   yield {
     measure: "A namespace of 1,000 keys, at the default pace",
-    figure: formatDuration(smallMs),
+    figure: `${formatDuration(smallMs)}; before any census, ${formatDuration(uncountedMs)}`,
     target: "10 s",
-    met: smallMs <= 10_000,
+    met: Math.max(smallMs, uncountedMs) <= 10_000,
   };
 
-  const idle = await p99(redis, sleep(3000));
+  const idleUntil = performance.now() + 5000;
+  const idle = await p99(redis, () => performance.now() > idleUntil);
+  const left = (await redis.client.dbsize()) - KEYS / 2;
+  await redis.client.config("RESETSTAT");
   const [started, cpuBefore] = [performance.now(), cpuMs(redis.pid())];
-  const busy = await p99(redis, invalidate(scope, { pattern: PATTERN }));
+  await scope.post("T/invalidations", { pattern: PATTERN });
+  const busy = await p99(redis, (keys) => {
+    if (performance.now() - started > KEYS / 5) throw new Error("The delete has not finished.");
+    return keys <= left;
+  });
   const ms = performance.now() - started;
   const share = (cpuMs(redis.pid()) - cpuBefore) / ms;
   yield {
@@ -176,6 +187,16 @@ async function* atDefaultPace(scope: Scope, redis: TestRedis): AsyncGenerator<Re
     figure: `${busy.toFixed(2)} ms, idle ${idle.toFixed(2)} ms`,
     target: "at most 1 ms over idle",
     met: busy - idle <= 1,
+  };
+  const latencies = await redis.client.info("latencystats");
+  const [scanMs = NaN, unlinkMs = NaN] = ["scan", "unlink"].map(
+    (command) => Number(new RegExp(`_${command}:.*?p99=([\\d.]+)`).exec(latencies)?.[1]) / 1000,
+  );
+  yield {
+    measure: "How long one command held the server meanwhile, p99 by its own histogram",
+    figure: `SCAN ${scanMs.toFixed(2)} ms, UNLINK ${unlinkMs.toFixed(2)} ms`,
+    target: "under 1 ms",
+    met: Math.max(scanMs, unlinkMs) < 1,
   };
 }
 
