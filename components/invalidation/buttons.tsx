@@ -2,11 +2,12 @@
 
 import { ChevronsUp, Eraser } from "lucide-react";
 import dynamic from "next/dynamic";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useContext } from "react";
 import { useWriteRefusal } from "@/components/data/useSession";
 import { Button, type ButtonLook } from "@/components/ui/Button";
 import type { InvalidationRequest } from "@/lib/api/invalidation";
 import type { BumpSubject } from "./BumpDialog";
+import { ShowDialog } from "./DialogHost";
 
 export const InvalidateDialog = dynamic(async () => (await import("./InvalidateDialog")).InvalidateDialog);
 export const BumpDialog = dynamic(async () => (await import("./BumpDialog")).BumpDialog);
@@ -19,15 +20,12 @@ interface OpenerProps extends ButtonLook {
 
 /** A button and the dialog that it opens. It is left out for a reader who cannot act. */
 function Opener({ label, children, ...look }: OpenerProps): ReactNode {
-  const [open, setOpen] = useState(false);
+  const show = useContext(ShowDialog);
   if (useWriteRefusal() !== null) return null;
   return (
-    <>
-      <Button {...look} onClick={() => setOpen(true)}>
-        {label}
-      </Button>
-      {open && children(() => setOpen(false))}
-    </>
+    <Button {...look} onClick={() => show(children(() => show(null)))}>
+      {label}
+    </Button>
   );
 }
 
