@@ -48,7 +48,7 @@ export function HotKeys(): ReactNode {
         flush
         id="hot-keys"
         title="Hot keys"
-        hint="Share is of the commands of the key's node"
+        hint="With each key's share of its node's commands"
         footer={shown.length > 0 && paused}
         actions={
           <>

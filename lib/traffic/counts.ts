@@ -1,11 +1,11 @@
 import type { Range } from "@/lib/api/common";
 import type { Source } from "@/lib/metrics/history";
 import type { Subject } from "@/lib/keyspace/stored";
-import { ledgerOf, sumTicks } from "./counters/ledger";
+import { ledgerOf } from "./counters/ledger";
 import { reportingDocument, type Reporting } from "./counters/reporters";
 import { readSums, storedRange } from "./rollups";
 import { sampleDocument } from "./sample/stored";
-import type { Tally } from "./tally";
+import { addTallies, type Tally } from "./tally";
 
 /** A route's call has this shape. */
 export type TrafficSource = Subject & Source;
@@ -28,12 +28,17 @@ export async function readReported(
   names?: readonly string[],
 ): Promise<Map<string, Tally>> {
   const ledger = source.target.watch && ledgerOf(source.target.watch);
-  if (ledger && range.from >= ledger.since)
-    return sumTicks([...ledger.recent, ledger.pending], range.from, reachesNow(range) ? Infinity : range.to);
+  const ids = names && ledger?.idsOf(names);
+  if (ledger && range.from >= ledger.recent.since) {
+    const sums = ledger.recent.sum(range.from, reachesNow(range) ? Infinity : range.to, ids);
+    if (reachesNow(range)) addTallies(sums, ledger.pending.tallies, ids);
+    return sums;
+  }
   const whole = storedRange(source, range);
   if (!ledger) return readSums(source, whole, false, names);
-  const [stored, unsaved] = await ledger.besideStore(() => readSums(source, whole, false, names));
-  return sumTicks(unsaved, whole.from - 1, whole.to - 1, stored);
+  const [sums, unsaved] = await ledger.besideStore(() => readSums(source, whole, false, names));
+  for (const { at, tallies } of unsaved) if (at >= whole.from && at < whole.to) addTallies(sums, tallies, ids);
+  return sums;
 }
 
 export async function hasSampleSince({ services, target }: Subject, from: number): Promise<boolean> {

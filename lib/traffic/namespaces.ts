@@ -49,10 +49,11 @@ async function join(
     if (!firstOfName.has(name)) firstOfName.set(name, row);
     return row;
   }
-  for (const { name, db } of census?.namespaces ?? []) rowAt(name, db);
+  const wanted = ({ name }: { name: string }): boolean => name === (only ?? name);
+  for (const { name, db } of census?.namespaces.filter(wanted) ?? []) rowAt(name, db);
   for (const tally of sampled.values()) if (tally.name !== TOTAL) rowAt(tally.name, tally.db).sampled = tally;
   // Counters that name a database go first, so that those which name none can join them.
-  for (const reporter of reporters.toSorted((a, b) => b.db - a.db))
+  for (const reporter of reporters.filter(wanted).sort((a, b) => b.db - a.db))
     rowAt(reporter.name, homeOf(census, reporter)).reporters.push(reporter);
   for (const [part, tallies] of [["reported", reported] as const, ["recent", recent] as const])
     for (const tally of tallies?.values() ?? []) {
@@ -61,7 +62,7 @@ async function join(
       row[part] = row[part] ? addTally(row[part], tally) : tally;
     }
   return {
-    rows: [...rows.values()].filter(({ name }) => name === (only ?? name)),
+    rows: [...rows.values()],
     watched: { reported: reported.get(TOTAL_ID)?.ms ?? 0, sampled: sampled.get(TOTAL_ID)?.ms ?? 0 },
     census,
     notes,
@@ -77,11 +78,10 @@ function figuresOf(row: Joined, watched: Watched): Traffic & { via: Via | null }
   const silent = hitRateOf(reported) === null && hitRateOf(sampled) !== null;
   if (silent || (!reported && reporters.length === 0))
     return { ...(sampled ? trafficOf(sampled, watched.sampled, "sampled", false) : NO_TRAFFIC), via: null };
-  return {
-    ...trafficOf(reported ?? emptyTally(), watched.reported, "app", isReported(row, "load")),
+  return Object.assign(trafficOf(reported ?? emptyTally(), watched.reported, "app", isReported(row, "load")), {
     writesPerSec: sampled ? (sampled.write * 1000) / watched.sampled : null,
     via: reporters[0]?.via ?? null,
-  };
+  });
 }
 
 type Version = Pick<NamespaceTraffic, "version" | "versionKey">;
@@ -115,14 +115,13 @@ export async function readNamespaces(
 ): Promise<{ namespaces: NamespaceTraffic[]; notes: string[] }> {
   const { rows, watched, census, notes } = await join(source, range);
   const versions = await readVersions(source, census);
-  const namespaces = rows.map((row) => ({
-    name: row.name,
-    db: row.db === NO_DB ? null : row.db,
-    ...figuresOf(row, watched),
-    recentHitRate: hitRateOf(row.recent),
-    ...(versions.get(idOf(row)) ?? { version: null, versionKey: null }),
-    folded: row.name === FOLDED,
-  }));
+  const namespaces = rows.map((row) => {
+    const { version = null, versionKey = null } = versions.get(idOf(row)) ?? {};
+    const { name, db, recent } = row;
+    const rest = { recentHitRate: hitRateOf(recent), version, versionKey, folded: name === FOLDED };
+    // Several times as quick as spreading, and there may be 10,000 rows.
+    return Object.assign({ name, db: db === NO_DB ? null : db }, figuresOf(row, watched), rest);
+  });
   return { namespaces: namespaces.sort((a, b) => (b.readsPerSec ?? -1) - (a.readsPerSec ?? -1)), notes };
 }
 

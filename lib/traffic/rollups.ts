@@ -5,7 +5,7 @@ import { accumulator } from "@/lib/store/accumulate";
 import type { Db } from "@/lib/store/schema";
 import { TRAFFIC_PEAKS, TRAFFIC_SUMS } from "@/lib/store/tables/traffic";
 import { ROLLUP_STEPS, startOf, stepFor } from "@/lib/store/tiers";
-import { addUnder, idOf, type Tally } from "./tally";
+import { addTallies, idOf, type Tally } from "./tally";
 
 /** What was counted in the `ms` up to `at`. It holds the total too, and is never changed once closed. */
 export interface Tick {
@@ -25,7 +25,7 @@ const saveDays = accumulator("trafficDays", fold);
 
 /** Adds ticks to every tier at once, so that the rows of a coarse step always sum to those of the finer ones. */
 export async function saveTicks(db: Db, target: string, ticks: readonly Tick[], sampled: boolean): Promise<void> {
-  for (const [t, tallies] of foldTicks(ticks, 10))
+  for (const [t, tallies] of foldTicks(ticks))
     for (const step of COARSEST_FIRST) {
       const place = { target, step, t: startOf(t, step), sampled: Number(sampled) };
       const rows = [...tallies.values()].map((tally) => ({ ...tally, ...place }));
@@ -33,12 +33,12 @@ export async function saveTicks(db: Db, target: string, ticks: readonly Tick[], 
     }
 }
 
-function foldTicks(ticks: readonly Tick[], step: number): Map<number, Map<string, Tally>> {
+function foldTicks(ticks: readonly Tick[]): Map<number, Map<string, Tally>> {
   const folded = new Map<number, Map<string, Tally>>();
   for (const { at, tallies } of ticks) {
-    const sums = folded.get(startOf(at, step)) ?? new Map<string, Tally>();
-    folded.set(startOf(at, step), sums);
-    for (const [id, tally] of tallies) addUnder(sums, id, tally);
+    const sums = folded.get(startOf(at, 10)) ?? new Map<string, Tally>();
+    folded.set(startOf(at, 10), sums);
+    addTallies(sums, tallies);
   }
   return folded;
 }

@@ -8,7 +8,7 @@ import type { Reporter } from "./counters/reporters";
 import { hasSampleSince, readReporting, type TrafficSource } from "./counts";
 import { homeOf } from "./places";
 import { readBuckets, type Tick } from "./rollups";
-import { addUnder, emptyTally, hitRateOf, idOf, NO_DB, TOTAL, TOTAL_ID, trafficOf, type Tally } from "./tally";
+import { addUnder, emptyTally, hitRateOf, NO_DB, TOTAL, trafficOf, type Tally } from "./tally";
 
 const DAY_SECONDS = 86_400;
 const MAX_ROWS = 1500;
@@ -55,11 +55,11 @@ async function readReported(
 ): Promise<Buckets> {
   const ledger = source.target.watch && ledgerOf(source.target.watch);
   if (!ledger) return readStored(source, range, false, names);
-  const ids = [TOTAL_ID, ...reporters.filter(({ name }) => names.includes(name)).map(idOf)];
-  if (range.from >= ledger.since && range.to - range.from <= LONGEST_LIVE_RANGE_MS) {
+  const ids = ledger.idsOf(names);
+  if (range.from >= ledger.recent.since && range.to - range.from <= LONGEST_LIVE_RANGE_MS) {
     const lumpy = reporters.some(({ via }) => via === "http") || ledger.periodMs > 2000;
     const seconds = lumpy ? 10 : 2;
-    return { seconds, rows: rowsOf(ledger.recent, range, seconds, ids) };
+    return { seconds, rows: rowsOf(ledger.recent.ticks, range, seconds, ids) };
   }
   const [{ seconds, rows }, unsaved] = await ledger.besideStore(() => readStored(source, range, false, names));
   return { seconds, rows: [...rows, ...rowsOf(unsaved, range, seconds, ids)] };

@@ -36,7 +36,7 @@ export function emptyTally(name = TOTAL, db = NO_DB): Tally {
   };
 }
 
-/** Spelt out, since a loop over the fields' names is several times slower and one request can add 300,000 tallies. */
+/** Spelt out, since a loop over the fields' names is several times slower and one request can add 50,000 tallies. */
 export function addTally(into: Tally, from: Tally): Tally {
   into.hit += from.hit;
   into.miss += from.miss;
@@ -62,6 +62,19 @@ export function addUnder<Key>(sums: Map<Key, Tally>, key: Key, tally: Tally): vo
   const sum = sums.get(key);
   if (sum) addTally(sum, tally);
   else sums.set(key, addTally(emptyTally(tally.name, tally.db), tally));
+}
+
+/** Adds each of `tallies`, or those of `ids`, to `sums`. */
+export function addTallies(
+  sums: Map<string, Tally>,
+  tallies: ReadonlyMap<string, Tally>,
+  ids?: readonly string[],
+): void {
+  if (!ids) return tallies.forEach((tally, id) => addUnder(sums, id, tally));
+  for (const id of ids) {
+    const tally = tallies.get(id);
+    if (tally) addUnder(sums, id, tally);
+  }
 }
 
 /** Calls to the origin: as reported, or else one for each miss that a filter did not answer. */

@@ -2,12 +2,14 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { trafficSettingsSchema } from "@/lib/config/traffic";
 import { parseExposition, rulesFor } from "@/lib/traffic/counters/exposition";
+import { RecentTicks } from "@/lib/traffic/counters/recent";
 import { ScrapeTrail } from "@/lib/traffic/counters/scrape-trail";
 import { rateOf } from "@/lib/traffic/hot-keys/tracking";
 import { cover } from "@/lib/traffic/rollups";
 import { Capture } from "@/lib/traffic/sample/capture";
 import { judge } from "@/lib/traffic/sample/judge";
 import { planBurst } from "@/lib/traffic/sample/plan";
+import { emptyTally } from "@/lib/traffic/tally";
 
 const NAMED: Record<string, string> = { "\n": "n", "\r": "r", "\t": "t", "\x07": "a", "\b": "b", '"': '"', "\\": "\\" };
 const quoted = (word: string) =>
@@ -61,10 +63,10 @@ describe("a burst", () => {
   const quiet = { opsPerSec: 1000, inputBytesPerSec: 40_000, cpu: 0.02, freeBytes: 0, largestValue: 0, roundTripMs: 0 };
 
   test("covers most of a quiet server's time and little of a saturated one's", () => {
-    expect(planBurst(quiet, 1000)).toMatchObject({ ms: 250, duty: 0.9 });
+    expect(planBurst(quiet, 1000)).toMatchObject({ ms: 250, duty: 0.9, gatherMs: 0 });
     expect(planBurst({ ...quiet, opsPerSec: 0, inputBytesPerSec: 0 }, 20)).toMatchObject({ ms: 20, duty: 0.9 });
     const saturated = { ...quiet, opsPerSec: 1e6, inputBytesPerSec: 35e6, cpu: 1 };
-    expect(planBurst(saturated, 1000)).toMatchObject({ ms: 10, duty: 0.015 });
+    expect(planBurst(saturated, 1000)).toMatchObject({ ms: 10, duty: 0.015, gatherMs: 2 });
   });
 
   test("takes little of a server whose clients are saturated before it is", () => {
@@ -97,6 +99,22 @@ test("the rows chosen for a range cover it once, with no hole", () => {
         reached = to;
       }
       expect(reached).toBe((start + length) * 10_000);
+    }),
+  );
+});
+
+test("recent ticks sum to the same by blocks as one by one, over any range that they hold", () => {
+  const gaps = fc.array(fc.integer({ min: 1, max: 20_000 }), { maxLength: 80, size: "max" });
+  fc.assert(
+    fc.property(gaps, fc.nat(400_000), fc.nat(400_000), (steps, back, length) => {
+      const recent = Object.assign(new RecentTicks(), { since: 0 });
+      let now = 0;
+      const times = steps.map((step) => (now += step));
+      for (const at of times) recent.add({ at, ms: 1, tallies: new Map([["a", { ...emptyTally(), hit: at }]]) });
+      expect(recent.since).toBeLessThanOrEqual(Math.max(0, now - 300_000));
+      const from = Math.max(recent.since, now - back);
+      const within = times.filter((at) => at > from && at <= from + length);
+      expect(recent.sum(from, from + length).get("a")?.hit ?? 0).toBe(within.reduce((a, b) => a + b, 0));
     }),
   );
 });

@@ -146,7 +146,7 @@ test("the server ends a burst by itself while we are frozen, on a replica too", 
       };
       return connection;
     };
-    const plan = { ms: 100, maxBytes: 1e6, maxKeys: 1e6, duty: 1 };
+    const plan = { ms: 100, maxBytes: 1e6, maxKeys: 1e6, duty: 1, gatherMs: 0 };
     const burst = runBurst(node, guard, { probe: async () => {} }, new Capture(() => false), plan);
     await expect.poll(() => server.client.info("commandstats"), PATIENTLY).toContain("cmdstat_monitor");
     await expect.poll(() => server.client.client("LIST"), PATIENTLY).not.toMatch(/flags=O/);

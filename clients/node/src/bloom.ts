@@ -33,7 +33,8 @@ export class BloomFilter {
   /** Adds every id that exists, then switches the filter on. */
   async fill(ids: Iterable<Id> | AsyncIterable<Id>): Promise<void> {
     const token = randomInt(1, 2 ** 31);
-    await this.bitfield(["SET", "u31", 1, token]);
+    // Naming the end makes the bitmap at its full size. One that grew would take twice the memory.
+    await this.bitfield(["SET", "u31", 1, token, "SET", "u1", HEADER_BITS + this.bits, 0]);
     let batch: Id[] = [];
     for await (const id of ids) {
       if (batch.push(id) < IDS_PER_COMMAND) continue;

@@ -3,13 +3,12 @@ import { counterSchema, type Counter, type PostedCounter, type Via } from "@/lib
 import { stateOf, type Watch } from "@/lib/feature/services";
 import { formatCount } from "@/lib/format/numbers";
 import { saveTicks, type Tick } from "../rollups";
-import { addTally, addUnder, emptyTally, FOLDED, idOf, loadsOf, NO_DB, TOTAL_ID, type Tally } from "../tally";
+import { addTally, emptyTally, FOLDED, idOf, loadsOf, NO_DB, TOTAL_ID, type Tally } from "../tally";
+import { RecentTicks } from "./recent";
 import { Reporters, reportingDocument, type Reporting } from "./reporters";
 
 /** Readings further apart than this are not subtracted, since that would pile an outage's counts into one moment. */
 export const LONGEST_GAP_MS = 20_000;
-/** A little over the five minutes that findings and the default range look back. */
-const RECENT_MS = 320_000;
 /** How long ticks wait for a failing store before the oldest are dropped. */
 const MAX_UNSAVED_MS = 15 * 60_000;
 
@@ -17,16 +16,13 @@ const MAX_UNSAVED_MS = 15 * 60_000;
 export class Ledger {
   readonly events = new EventEmitter<{ tick: [Tick] }>();
   readonly reporters = new Reporters(() => this.watch.services.settings().maxReportedNamespaces);
-  /** The last five minutes, oldest first. */
-  readonly recent: Tick[] = [];
-  readonly unsaved: Tick[] = [];
-  /** `recent` holds everything counted after this time. */
-  since = Date.now();
+  readonly recent = new RecentTicks();
   /** How often counters are read. */
   periodMs = 2000;
   /** Settles once the stored reporters are known. */
   readonly loaded: Promise<void>;
 
+  private readonly unsaved: Tick[] = [];
   private open = new Map<string, Tally>();
   private problems: string[] = [];
   private saving: Promise<unknown> | undefined;
@@ -36,7 +32,7 @@ export class Ledger {
   constructor(private readonly watch: Watch) {
     this.loaded = reportingDocument.read(watch.services.db, watch.target.id).then(
       (stored) => {
-        if (!stored) this.since = 0;
+        if (!stored) this.recent.since = 0;
         for (const reporter of structuredClone(stored?.reporters ?? []))
           this.reporters.byId.set(idOf(reporter), reporter);
         this.reporters.changed ||= Boolean(stored?.notes.length);
@@ -69,6 +65,11 @@ export class Ledger {
     return { at: Date.now(), ms: 0, tallies: new Map([...this.open, [TOTAL_ID, this.total(0)]]) };
   }
 
+  /** The ids of the total and of the namespaces called one of `names`. */
+  idsOf(names: readonly string[]): string[] {
+    return [TOTAL_ID, ...[...this.reporters.byId].flatMap(([id, { name }]) => (names.includes(name) ? id : []))];
+  }
+
   /** Ends a tick. With `answered` off no source could be read, which leaves a gap. */
   close(answered: boolean, problems: string[]): void {
     this.reporters.changed ||= problems.join() !== this.problems.join();
@@ -90,9 +91,8 @@ export class Ledger {
     }
     const tick = { at: Date.now(), ms, tallies: this.open.set(TOTAL_ID, total) };
     this.open = new Map();
-    this.recent.push(tick);
+    this.recent.add(tick);
     this.unsaved.push(tick);
-    while (tick.at - (this.recent[0]?.at ?? tick.at) > RECENT_MS) this.since = this.recent.shift()?.at ?? 0;
     this.events.emit("tick", tick);
   }
 
@@ -148,15 +148,3 @@ export class Ledger {
 }
 
 export const ledgerOf = stateOf((watch: Watch) => new Ledger(watch));
-
-/** Adds up the ticks that ended after `from` and no later than `to`. */
-export function sumTicks(
-  ticks: readonly Tick[],
-  from: number,
-  to = Infinity,
-  sums = new Map<string, Tally>(),
-): Map<string, Tally> {
-  for (const { at, tallies } of ticks)
-    if (at > from && at <= to) for (const [id, tally] of tallies) addUnder(sums, id, tally);
-  return sums;
-}

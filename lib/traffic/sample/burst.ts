@@ -12,8 +12,6 @@ import type { Probe, Prober } from "./prober";
 
 /** If the server has not ended a burst this long after it should have, we do. */
 const GRACE_MS = 1000;
-/** Probes wait this long for others to join them. A write for each would cost the server more than the probes do. */
-const GATHER_MS = 2;
 const NO_CLIENT = Number.MAX_SAFE_INTEGER;
 
 /** A key that does not exist and that this node may be asked about. */
@@ -72,7 +70,10 @@ export async function runBurst(
     const stop = (): void => void socket.destroy();
     const probing: Promise<void>[] = [];
     const wanted: Probe[] = [];
-    const gather = (): Promise<void> => sleep(GATHER_MS).then(() => prober.probe(wanted.splice(0)));
+    const gather = async (): Promise<void> => {
+      if (plan.gatherMs > 0) await sleep(plan.gatherMs);
+      await prober.probe(wanted.splice(0));
+    };
     socket.on("data", (chunk: Buffer) => {
       const text = chunk.toString("latin1");
       if (capture.bytes === 0 && text.startsWith("-")) {
@@ -82,8 +83,9 @@ export async function runBurst(
       if (capture.bytes === 0) gate.count("monitor", 1);
       const probes = capture.read(text);
       if (capture.bytes > plan.maxBytes || capture.accesses.length > plan.maxKeys) return stop();
-      if (wanted.length === 0 && probes.length > 0) probing.push(gather().catch(stop));
+      const gathering = wanted.length > 0;
       wanted.push(...probes);
+      if (!gathering && wanted.length > 0) probing.push(gather().catch(stop));
     });
 
     // The order to end it is on its way before it starts. If the wait fails, the kill comes at once.

@@ -7,6 +7,7 @@ import type { Classifier } from "@/lib/keyspace/classifier";
 import { censusNow, censusState } from "@/lib/keyspace/collector";
 import { readCensus, readClassifier } from "@/lib/keyspace/stored";
 import { publishHotKeys } from "../hot-keys/board";
+import { isOurKey } from "../hot-keys/describe";
 import { inTurn } from "../in-turn";
 import { saveTicks } from "../rollups";
 import { sampleNode } from "./node-sample";
@@ -35,7 +36,7 @@ async function sample(watch: Watch, ms: number, signal: AbortSignal): Promise<Tr
   await redis.refresh();
   await Promise.allSettled(redis.primaries.map((node) => node.info()));
   const { census, classifier } = await survey(watch, signal);
-  const strings = census?.bigKeys.filter(({ type }) => (type ?? "string") === "string") ?? [];
+  const strings = census?.bigKeys.filter(({ key, type }) => (type ?? "string") === "string" && !isOurKey(key)) ?? [];
   const largestValue = Math.max(0, ...strings.map(({ bytes }) => bytes));
   const nodes = redis.nodes.filter((node) => node.role === "primary" || node.reachable);
   const settled = await Promise.allSettled(

@@ -19,11 +19,14 @@ export interface Plan {
   maxKeys: number;
   /** The fraction of the time to spend in bursts. */
   duty: number;
+  /** How long a probe waits for others to join it. */
+  gatherMs: number;
 }
 
 export const FIRST_BURST_MS = 20;
 const SHORTEST_BURST_MS = 10;
 const LONGEST_BURST_MS = 250;
+const GATHER_MS = 2;
 const BURST_COMMANDS = 4000;
 /** MONITOR's output waits in the server's memory, and counts toward `maxmemory`, once the sockets' buffers are full. */
 const OUTPUT_BYTES = { least: 2 ** 20, most: 4 * 2 ** 20 };
@@ -73,10 +76,14 @@ export function planBurst(load: Load, longestMs: number): Plan | { refusal: stri
   const wantedMs = Math.max(SHORTEST_BURST_MS, (BURST_COMMANDS * 1000) / load.opsPerSec);
   // A read is judged only if its probe arrives within the burst, so a distant node gets longer ones.
   const ms = Math.min(wantedMs, LONGEST_BURST_MS, longestMs) + 2 * load.roundTripMs;
+  const duty = dutyFor(load);
   return {
     ms: Math.max(1, Math.floor(Math.min(ms, safeMs))),
     maxBytes,
     maxKeys: 10 * BURST_COMMANDS,
-    duty: dutyFor(load),
+    duty,
+    // A write for each probe would cost a busy server more than the probes do. But the later a probe, the more
+    // updates come before it, and look like fills.
+    gatherMs: duty < DUTY.idle / 2 ? GATHER_MS : 0,
   };
 }
