@@ -9,6 +9,7 @@ import { useCan } from "@/components/data/useSession";
 import { Button } from "@/components/ui/Button";
 import { Menu, MenuItem } from "@/components/ui/Menu";
 import { Progress } from "@/components/ui/Progress";
+import { InlineError } from "@/components/ui/States";
 import type { Pace } from "@/lib/api/keyspace";
 import { formatCompact, formatPercent } from "@/lib/format/numbers";
 import { formatDuration } from "@/lib/format/time";
@@ -50,11 +51,7 @@ export function CensusBar(): ReactNode {
           )}
         </div>
       ) : (
-        error && (
-          <span role="alert" className="max-w-md text-xs text-bad">
-            {error}
-          </span>
-        )
+        <InlineError>{error}</InlineError>
       )}
       <Menu
         label="Scan now"

@@ -12,6 +12,7 @@ interface NamespaceLinkProps {
   db: number | null;
   /** For a row that is about something else, such as a key. */
   muted?: boolean;
+  /** Names any database but 0. */
   showDb?: boolean;
 }
 
@@ -27,7 +28,7 @@ export function NamespaceLink({ name, db, muted, showDb }: NamespaceLinkProps): 
       <KeyText text={name} />
     </Link>
   );
-  if (!showDb || db === null) return link;
+  if (!showDb || !db) return link;
   return (
     <span className="flex items-center gap-2">
       {link}

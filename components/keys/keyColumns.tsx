@@ -1,6 +1,7 @@
 "use client";
 
 import { NamespaceLink } from "@/components/census/NamespaceLink";
+import { CellButton } from "@/components/ui/Button";
 import type { Column } from "@/components/ui/DataTable";
 import { KeyText } from "@/components/ui/KeyText";
 import type { FoundKey } from "@/lib/api/keyspace";
@@ -21,9 +22,9 @@ export function keyColumns(open: (address: KeyAddress) => void, showDb: boolean)
             <KeyText text={row.key} />
           </span>
         ) : (
-          <button type="button" onClick={() => open(row)} className="max-w-full text-left align-bottom hover:underline">
+          <CellButton onClick={() => open(row)}>
             <KeyText text={row.key} />
-          </button>
+          </CellButton>
         ),
     },
     {
@@ -38,12 +39,12 @@ export function keyColumns(open: (address: KeyAddress) => void, showDb: boolean)
       ? [
           {
             id: "db",
-            header: "DB",
+            header: "Database",
             align: "right",
             width: 40,
             hideBelow: "sm",
             sort: ({ db }) => db,
-            cell: ({ db }) => db,
+            cell: ({ db }) => `db ${db}`,
           } satisfies Column<FoundKey>,
         ]
       : []),

@@ -16,6 +16,9 @@ import { formatDuration } from "@/lib/format/time";
 import { CensusShares } from "./CensusShares";
 import { describeLimit, fullness, limitLine } from "./limit";
 
+/** Each part has one colour in every chart. Used and resident memory take the first two. */
+const COLORS = { data: seriesColor(2), overhead: seriesColor(3), buffers: seriesColor(4), wasted: seriesColor(5) };
+
 export function MemoryPage(): ReactNode {
   const overview = useRangeApi("GET /targets/:target/overview");
   return (
@@ -31,7 +34,7 @@ export function MemoryPage(): ReactNode {
           lines={[
             { metric: "usedMemoryBytes", label: "Used" },
             { metric: "rssBytes", label: "Resident (RSS)" },
-            { metric: "datasetBytes", label: "Data" },
+            { metric: "datasetBytes", label: "Data", color: COLORS.data },
           ]}
         />
         <Panel title="Where it goes">
@@ -53,8 +56,8 @@ export function MemoryPage(): ReactNode {
           title="Fragmentation and client buffers"
           format={formatBytes}
           lines={[
-            { metric: "fragmentationBytes", label: "Fragmentation" },
-            { metric: "clientBufferBytes", label: "Client buffers" },
+            { metric: "fragmentationBytes", label: "Fragmentation", color: COLORS.wasted },
+            { metric: "clientBufferBytes", label: "Client buffers", color: COLORS.buffers },
           ]}
         />
       </div>
@@ -125,10 +128,10 @@ function Composition({ figures }: { figures: Overview }): ReactNode {
     );
   }
   const parts = [
-    { label: "Data", value: datasetBytes, color: seriesColor(0) },
-    { label: "Overhead", value: Math.max(overheadBytes - (clientBufferBytes ?? 0), 0), color: seriesColor(1) },
-    { label: "Client buffers", value: clientBufferBytes, color: seriesColor(2) },
-    { label: "Fragmentation", value: wasted(figures), color: seriesColor(5) },
+    { label: "Data", value: datasetBytes, color: COLORS.data },
+    { label: "Overhead", value: Math.max(overheadBytes - (clientBufferBytes ?? 0), 0), color: COLORS.overhead },
+    { label: "Client buffers", value: clientBufferBytes, color: COLORS.buffers },
+    { label: "Fragmentation", value: wasted(figures), color: COLORS.wasted },
   ];
   return (
     <>

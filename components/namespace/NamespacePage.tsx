@@ -80,7 +80,7 @@ function Namespace({ name, db }: { name: string; db: number | undefined }): Reac
           )}
           {census.data?.finishedAt && (
             <span className="ml-1 text-xs">
-              Counted <Age at={census.data.finishedAt} />
+              Census <Age at={census.data.finishedAt} />
             </span>
           )}
         </span>

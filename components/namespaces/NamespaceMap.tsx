@@ -40,7 +40,7 @@ export function NamespaceMap({
     return {
       id,
       label: name,
-      detail: sizeText(sizeOf(namespace)) + hits + (manyDatabases ? ` · db ${db}` : ""),
+      detail: sizeText(sizeOf(namespace)) + hits + (manyDatabases && db ? ` · db ${db}` : ""),
       size: sizeOf(namespace),
       tone: hitRateTone(traffic?.hitRate),
       href: links.namespace(name, db),

@@ -85,6 +85,19 @@ describe("keys are grouped as their author would", () => {
     },
   );
 
+  test.each(["wms_#_*", "app-database-app-cache-#-*", "flask_cache_#_*", "wms:#_*", "wms:1:#:detail:*"])(
+    "so do thirty kinds named %s whose words are unknown",
+    (layout) => {
+      const patterns = range(30).map((kind) => layout.replace("#", word(kind)));
+      const keys = patterns.flatMap((pattern) => range(20).map((id) => pattern.replace("*", String(id))));
+      expect(Object.keys(group(keys).counts).sort()).toEqual(patterns.sort());
+    },
+  );
+
+  test("a Django prefix may end in a word that ids usually follow", () => {
+    expect(group(range(20).map((id) => `my_project:1:detail:${id}`)).counts).toEqual({ "my_project:1:detail:*": 20 });
+  });
+
   test("after a kind, words are its ids", () => {
     expect(group(KINDS.split(" ").map((kind) => `tag:${kind}s:entries`)).counts).toEqual({ "tag:*:entries": 20 });
   });

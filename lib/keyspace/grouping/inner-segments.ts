@@ -36,18 +36,24 @@ export function foldInnerIds({ branches }: Branch<unknown>, place: Place, early:
   }
 }
 
-/** Whether a value that looks like an id is a fixed part of the name, as Django's `1` is. */
-function isConstant({ label, shape, to }: Item, sameShape: Item[], place: Place): boolean {
-  if (/^\d+$/.test(label) && !place.path.includes(ID) && sameShape.some((item) => holdsVersionKeys(item.to)))
-    return true;
-  if (/^\d{1,2}$/.test(label)) {
-    if (place.path === ":") return true;
-    if (sameShape.length > MAX_SETTINGS || place.afterEntity || place.path.includes(ID)) return false;
-    // Django's VERSION goes before whole namespaces, and has two values during a deploy. `post:1:likes` has none below.
-    const usual = sameShape.some((item) => item.label === "1" || item.to.keys > 3);
-    if (usual && sameShape.every((item) => holdsNamespaces(item.to))) return true;
-    return usual && to.keys >= 0.9 * keysOf(sameShape);
-  }
+/** Whether a number is a setting, as Django's VERSION is. That goes before whole namespaces; `post:1:likes` has none. */
+function isSetting({ label, to }: Item, numbers: Item[], place: Place): boolean {
+  if (place.path.includes(ID)) return false;
+  if (numbers.some((item) => holdsVersionKeys(item.to))) return true;
+  if (label.length > 2) return false;
+  if (place.path === ":") return true;
+  if (numbers.length > MAX_SETTINGS) return false;
+  // An application may be called `accounts` or `my_project`.
+  if (place.afterEntity) return label === "1" && numbers.length === 1 && to.keys >= 8 && holdsNamespaces(to);
+  // It has two values during a deploy.
+  const usual = numbers.some((item) => item.label === "1" || item.to.keys > 3);
+  return usual && (numbers.every((item) => holdsNamespaces(item.to)) || to.keys >= 0.9 * keysOf(numbers));
+}
+
+/** Whether a value that looks like an id is a fixed part of the name. */
+function isConstant(item: Item, sameShape: Item[], place: Place): boolean {
+  const { label, shape, to } = item;
+  if (/^\d+$/.test(label) && (!place.first || label.length <= 2)) return isSetting(item, sameShape, place);
   if (place.first && shape === ID) return sameShape.length <= 3 && to.keys >= 3;
   if (sameShape.length > 1 || shape === ID || shape.includes("}") || place.afterEntity) return false;
   // One digit in a prefix, as in `site-2`, is part of the name however few keys it has yet.
@@ -109,12 +115,19 @@ export function groupInnerWords({ branches }: Branch<unknown>, place: Place, ear
   const beforeNames = kinds.get("before-names") ?? [];
   const names = new Set(beforeNames.flatMap((item) => stepsOf(item).map(([step]) => step)).filter(isShared));
   const flat = beforeNames.every((item) => stepsOf(item).every(([step, keys]) => keys === 1 || !isShared(step)));
-  const enough = early ? mostNames(place) / 4 : place.first ? (flat ? 4 : 32) : flat || place.afterEntity ? 2 : 16;
+  const enough = early ? mostNames(place) / 4 : fewestBeforeNames(place, flat);
   // In `user:ann:cart` beside `user:bob:cart`, the position with more values holds the ids.
   if (beforeNames.length >= enough && beforeNames.length > Math.min(names.size, 48))
     merge(branches, beforeNames, place, early);
   merge(branches, crowdAmong(kinds.get("before-ids") ?? [], place, early), place, early);
   if (!early && !place.first) mergeStragglers(branches, place);
+}
+
+/** How many words before the same names make ids. They are `flat` if each leads to one key of a name. */
+function fewestBeforeNames({ first, afterEntity, afterPrefix }: Place, flat: boolean): number {
+  if (first) return flat ? 4 : 32;
+  if (flat || afterEntity) return 2;
+  return afterPrefix ? 48 : 16;
 }
 
 /** `cart:<user name>:*` and `shop:<kind>:*` differ only in numbers: ids are many, with few keys each. */

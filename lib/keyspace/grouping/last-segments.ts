@@ -20,13 +20,9 @@ const MAX_FIELDS = 24;
 /** The most unrelated keys that get a row each: without a prefix, and beside the namespaces of one. */
 const MAX_LONE_KEYS = { first: 20, later: 6 };
 
-/** The most words that may be names: where they are expected, before a path's or a parameter's id, and elsewhere. */
+/** The most words that may be names: where they are expected, where each goes before an id, and elsewhere. */
 const MAX_NAMES = { likely: 256, beforeIds: 48, unlikely: 12 };
 
-const mostNamesLike = (families: Family[]): number =>
-  families.every(({ token, items }) => /[/=.]$/.test(token) && items.some(hasId))
-    ? MAX_NAMES.beforeIds
-    : MAX_NAMES.unlikely;
 const shapesOf = (items: Item[]): Map<Template, Item[]> => groupBy(items, (item) => item.shape);
 const delimiterOf = (token: Template): string => /[^a-zA-Z0-9+%\x80-\u0101]*$/.exec(token)?.[0] ?? "";
 /** Hyphens and spaces join the words of a slug as often as they join a name to an id. */
@@ -108,7 +104,11 @@ class LastSegments {
       candidates.map(({ token }) => token),
       this.place.path + prefix,
     );
-    const most = kinds || (this.amongNames && prefix === "") ? MAX_NAMES.likely : mostNamesLike(candidates);
+    const beforeIds = candidates.every(
+      ({ token, items }) => items.some(hasId) && (this.amongNames || !isWeak(delimiterOf(token))),
+    );
+    const most =
+      MAX_NAMES[kinds || (this.amongNames && prefix === "") ? "likely" : beforeIds ? "beforeIds" : "unlikely"];
     if (!this.amongNames && prefix === "") {
       // Among ids, a few words that recur are no names if an entity goes before or there are many others like them.
       if (this.place.afterEntity || (families.length > most && families.length < CROWD + most)) return [];
