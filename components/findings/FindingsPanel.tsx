@@ -7,21 +7,28 @@ import { Loaded } from "@/components/ui/States";
 import type { Check, Finding } from "@/lib/api/findings";
 import { formatCount } from "@/lib/format/numbers";
 import { Checks } from "./Checks";
-import { FindingDialogs } from "./FindingDialogs";
+import { FindingInUrl } from "./FindingInUrl";
 import { FindingRow } from "./FindingRow";
 
-/** Twenty big keys must not push another kind of trouble off the screen. */
-const SHOWN_OF_A_KIND = 2;
+/** Of more than these, only the first is shown: twenty big keys must not push another kind of trouble off the screen. */
+const FEW_OF_A_KIND = 2;
 
 const needsAttention = ({ severity, silenced }: Finding): boolean => severity !== "info" && !silenced;
+
+function namesOf(findings: Finding[]): string {
+  const counts = new Map<string, number>();
+  for (const { name } of findings) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return [...counts].map(([name, count]) => (count > 1 && counts.size > 1 ? `${name} (${count})` : name)).join(", ");
+}
 
 function Findings({ findings, checks }: { findings: Finding[]; checks: Check[] }): ReactNode {
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const [showsAll, setShowsAll] = useState(false);
   const urgent = findings.filter(needsAttention);
-  const leading = urgent.filter(
-    ({ kind }, index) => urgent.slice(0, index).filter((other) => other.kind === kind).length < SHOWN_OF_A_KIND,
-  );
+  const leading = urgent.filter((finding) => {
+    const alike = urgent.filter(({ kind }) => kind === finding.kind);
+    return alike.length <= FEW_OF_A_KIND || alike[0] === finding;
+  });
   const rest = findings.filter((finding) => !leading.includes(finding));
   // Notes and silenced findings take their own rows only while nothing is wrong, and they are few.
   const folds = rest.length > (urgent.length > 0 ? 1 : 3);
@@ -49,7 +56,7 @@ function Findings({ findings, checks }: { findings: Finding[]; checks: Check[] }
           <span className="font-medium text-accent">
             {showsAll ? "Show fewer" : `Show ${formatCount(rest.length)} more`}
           </span>
-          {!showsAll && <span className="ml-2">{[...new Set(rest.map(({ name }) => name))].join(", ")}</span>}
+          {!showsAll && <span className="ml-2">{namesOf(rest)}</span>}
         </button>
       )}
       {urgent.length > 0 && <Checks checks={checks} />}
@@ -61,13 +68,14 @@ function Findings({ findings, checks }: { findings: Finding[]; checks: Check[] }
 export function FindingsPanel(): ReactNode {
   const query = useApi("GET /targets/:target/findings", { every: 2000 });
   return (
-    <FindingDialogs>
+    <>
       <Panel id="findings" flush>
         <h2 className="sr-only">Findings</h2>
         <Loaded query={query} height={44}>
           {(data) => <Findings {...data} />}
         </Loaded>
       </Panel>
-    </FindingDialogs>
+      <FindingInUrl />
+    </>
   );
 }

@@ -1,13 +1,14 @@
 "use client";
 
 import { Bell, BellOff, UserCheck, UserX } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { useAction } from "@/components/data/useAction";
 import { useCan } from "@/components/data/useSession";
+import { ShowDialog } from "@/components/invalidation/DialogHost";
 import { Button } from "@/components/ui/Button";
 import { Time } from "@/components/ui/Time";
 import type { Finding } from "@/lib/api/findings";
-import { useOpenDialog } from "./openDialog";
+import { SilenceDialog } from "./SilenceDialog";
 
 /** Who acknowledged or silenced a finding. */
 export function Marks({ finding: { acknowledged, silenced } }: { finding: Finding }): ReactNode {
@@ -30,7 +31,7 @@ export function Marks({ finding: { acknowledged, silenced } }: { finding: Findin
 
 export function MarkButtons({ finding }: { finding: Finding }): ReactNode {
   const { id, acknowledged, silenced, closedAt } = finding;
-  const openDialog = useOpenDialog();
+  const show = use(ShowDialog);
   const acknowledge = useAction(`${acknowledged ? "DELETE" : "POST"} /targets/:target/findings/:id/acknowledgement`);
   const unsilence = useAction("DELETE /targets/:target/findings/:id/silence");
   if (!useCan("operator")) return null;
@@ -53,7 +54,11 @@ export function MarkButtons({ finding }: { finding: Finding }): ReactNode {
           End silence
         </Button>
       ) : (
-        <Button size="sm" icon={BellOff} onClick={() => openDialog({ do: "silence", finding })}>
+        <Button
+          size="sm"
+          icon={BellOff}
+          onClick={() => show(<SilenceDialog finding={finding} onClose={() => show(null)} />)}
+        >
           Silence
         </Button>
       )}

@@ -9,7 +9,7 @@ import { Loaded } from "@/components/ui/States";
 import { Time } from "@/components/ui/Time";
 import type { Finding } from "@/lib/api/findings";
 import { formatDuration } from "@/lib/format/time";
-import { FindingDialogs } from "./FindingDialogs";
+import { FindingInUrl } from "./FindingInUrl";
 import { SeverityBadge } from "./SeverityBadge";
 
 const lasted = ({ openedAt, closedAt }: Finding): number | null => closedAt && closedAt - openedAt;
@@ -55,7 +55,7 @@ export function PastFindings(): ReactNode {
     },
   ];
   return (
-    <FindingDialogs>
+    <>
       <Panel title="Findings" hint="Open at any time in this range" flush>
         <Loaded query={query} height={44}>
           {({ findings }) => (
@@ -72,6 +72,7 @@ export function PastFindings(): ReactNode {
           )}
         </Loaded>
       </Panel>
-    </FindingDialogs>
+      <FindingInUrl />
+    </>
   );
 }

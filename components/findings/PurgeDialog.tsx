@@ -16,6 +16,7 @@ export function PurgeDialog({ node, onClose }: { node: string; onClose: () => vo
   const busy = purge.isPending || (purge.isSuccess && !hasEnded(job));
   return (
     <Dialog
+      sticky={busy}
       title="Purge memory"
       description={node}
       onClose={onClose}

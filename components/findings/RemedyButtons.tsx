@@ -1,12 +1,13 @@
 "use client";
 
 import { Eraser, type LucideIcon, Play, Shuffle, Trash2, Wind, Wrench } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { useAction } from "@/components/data/useAction";
 import { useWriteRefusal } from "@/components/data/useSession";
+import { ShowDialog } from "@/components/invalidation/DialogHost";
 import { Button } from "@/components/ui/Button";
 import type { Finding, RemedyAction } from "@/lib/api/findings";
-import { useOpenDialog } from "./openDialog";
+import { RemedyDialog } from "./RemedyDialog";
 
 const LOOKS: Record<RemedyAction["do"], { label: string; icon: LucideIcon }> = {
   "spread-ttls": { label: "Spread TTLs", icon: Shuffle },
@@ -19,7 +20,7 @@ const LOOKS: Record<RemedyAction["do"], { label: string; icon: LucideIcon }> = {
 };
 
 export function RemedyButtons({ finding: { remedy, closedAt, severity } }: { finding: Finding }): ReactNode {
-  const openDialog = useOpenDialog();
+  const show = use(ShowDialog);
   const resume = useAction("POST /jobs/:id/resume");
   const refusal = useWriteRefusal();
   if (closedAt !== null || remedy.actions.length === 0) return null;
@@ -39,7 +40,9 @@ export function RemedyButtons({ finding: { remedy, closedAt, severity } }: { fin
           title={refusal ?? undefined}
           busy={resume.isPending}
           onClick={() =>
-            action.do === "resume-job" ? resume.mutate({ params: { id: action.jobId } }) : openDialog(action)
+            action.do === "resume-job"
+              ? resume.mutate({ params: { id: action.jobId } })
+              : show(<RemedyDialog action={action} onClose={() => show(null)} />)
           }
         >
           <span className="max-w-60 truncate">

@@ -89,7 +89,8 @@ export function clientOptions(namespace: string, options: string[], then?: strin
   const kind = JSON.stringify(namespace.slice(namespace.lastIndexOf(":") + 1));
   const lines = [
     `const entries = cache.namespace(${kind}, {`,
-    ...["ttlSeconds", ...options].map((option) => `  ${option},`),
+    "  ttlSeconds: 300, // keep your own",
+    ...options.map((option) => `  ${option},`),
     "});",
   ];
   return { title: "With cachescope-client", code: [...lines, ...(then ? [then] : [])].join("\n") };
