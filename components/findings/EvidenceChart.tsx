@@ -19,6 +19,7 @@ const UNITS = { rate: formatRate, fraction: formatPercent, keys: formatCompact }
 const METRICS: Partial<Record<Metric, [label: string, format: Format]>> = {
   hitRate: ["Hit rate", formatPercent],
   opsPerSec: ["Commands", formatRate],
+  readsPerSec: ["Reads", formatRate],
   missesPerSec: ["Misses", formatRate],
   evictionsPerSec: ["Evictions", formatRate],
   cpu: ["CPU", formatPercent],

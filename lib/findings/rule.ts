@@ -28,7 +28,9 @@ export interface Failure {
   hides?: string[];
   /** The normal level that it was judged against. The rule gets it back while the finding is open. */
   level?: number;
-  /** A newer census would show more, so one is asked for when the finding opens. */
+  /** How bad it is, in any unit. A finding closes with the evidence of its peak, and not that of its last seconds. */
+  size?: number;
+  /** A newer census would show more, so one is asked for in the finding's first minute. */
   wantsCensus?: boolean;
   /** The evidence as first stored is better than this, and stays. */
   settled?: boolean;

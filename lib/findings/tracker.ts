@@ -12,6 +12,9 @@ const RECHECK_MS = 4500;
 const REVISE_MS = { alike: 5000, milder: 60_000 };
 /** A new finding's evidence is still coming in, and is stored as it does. */
 const YOUNG_MS = 10_000;
+const WANTS_CENSUS_MS = 60_000;
+/** Later evidence knows more, so it stands for the peak if it is this close to it. */
+const NEAR_PEAK = 0.9;
 /** A finding waits this long for an input that has gone missing, and for the collectors after a restart. */
 const PATIENCE_MS = { lacking: 120_000, restart: 15_000 };
 
@@ -36,6 +39,8 @@ interface Trouble {
   /** When it was last as severe as its finding says. */
   severeAt: number;
   episode: Episode | undefined;
+  /** The evidence that it will close with. */
+  peak?: { diagnosis: Diagnosis; size: number };
   explained: Set<string>;
 }
 
@@ -48,6 +53,12 @@ interface RuleState {
 
 const causeOf = ({ failure, episode }: Trouble): Cause | undefined =>
   failure ?? (episode && { ...episode.memo, severity: episode.diagnosis.severity });
+
+function peakAfter({ peak }: Trouble, diagnosis: Diagnosis, { size = 0, supersedes }: Failure): Trouble["peak"] {
+  const change = peak && !supersedes ? worstFirst(peak.diagnosis, diagnosis) : 1;
+  if (!peak || change > 0) return { diagnosis, size };
+  return change === 0 && size >= peak.size * NEAR_PEAK ? { diagnosis, size: Math.max(size, peak.size) } : peak;
+}
 
 /** Turns the rules' verdicts, which may waver from second to second, into findings that open and close. */
 export class Tracker {
@@ -105,7 +116,7 @@ export class Tracker {
           hider.trouble.explained.add(state.rule.name);
         }
         if (hider || (!trouble.failure && this.isOver(state, trouble, seen))) {
-          if (trouble.episode) this.close(trouble.episode, seen.now);
+          if (trouble.episode) this.close(trouble.episode, seen.now, trouble.peak?.diagnosis);
           state.troubles.delete(identity);
         } else this.record(state.rule, identity, trouble, seen.now);
       }
@@ -156,6 +167,7 @@ export class Tracker {
   private record(rule: Rule, identity: string, trouble: Trouble, now: number): void {
     const { failure, episode } = trouble;
     if (!failure || (!episode && now - trouble.since < (rule.openAfterMs ?? 0) - 100)) return;
+    if (failure.wantsCensus && now - (episode?.openedAt ?? now) < WANTS_CENSUS_MS) this.askForCensus?.();
     const change = episode ? worstFirst(episode.diagnosis, failure) : 1;
     if (change >= 0) trouble.severeAt = now;
     if (episode && change <= 0 && !failure.supersedes) {
@@ -165,7 +177,7 @@ export class Tracker {
     }
     const diagnosis = diagnosisOf(rule, failure, [...trouble.explained]);
     if (JSON.stringify(diagnosis) === JSON.stringify(episode?.diagnosis)) return;
-    if (!episode && failure.wantsCensus) this.askForCensus?.();
+    trouble.peak = peakAfter(trouble, diagnosis, failure);
     const memo = { identity, level: failure.level, scope: failure.scope, hides: failure.hides };
     // Findings that open together sort by id, in the order of the rules and of their failures.
     const id = episode?.id ?? `${String(this.changed.size).padStart(3, "0")}${randomBytes(10).toString("hex")}`;
@@ -173,7 +185,7 @@ export class Tracker {
     this.changed.add(trouble.episode);
   }
 
-  private close(episode: Episode, now: number): void {
-    this.changed.add({ ...episode, closedAt: now });
+  private close(episode: Episode, now: number, diagnosis = episode.diagnosis): void {
+    this.changed.add({ ...episode, diagnosis, closedAt: now });
   }
 }

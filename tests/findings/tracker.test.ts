@@ -56,6 +56,13 @@ test("a finding keeps its worst evidence while it fades", () => {
   expect(episodes).toMatchObject([{ diagnosis: { severity: "critical", title: "At its peak." }, closedAt: 31_000 }]);
 });
 
+test("a finding shows its latest evidence while it is open, and closes with that of its peak", () => {
+  const sized = (size: number) => seconds(20, { cause: [failure({ size, title: `${size}` })] });
+  const script = [10, 100, 95, 88, 20].flatMap(sized);
+  const titles = [script, [...script, ...seconds(15)]].map((played) => play(played).episodes[0]?.diagnosis.title);
+  expect(titles).toEqual(["20", "95"]);
+});
+
 test("a cause hides the symptoms that it overlaps, but none elsewhere and none that is worse", () => {
   const within = (name: string) => ({ subject: name, scope: { namespaces: [name] } });
   const cause = [failure({ ...within("a"), hides: ["symptom"] })];

@@ -52,11 +52,13 @@ export function fullMemory(seen: Observed, node: LiveNode, use: MemoryUse): Omit
   return {
     subject: node.address,
     scope: { node: node.address },
+    size: use.used,
     wantsCensus: !isCurrent,
     facts: {
       Used: `${formatBytes(use.used)} of ${formatBytes(use.limit)}`,
       Policy: use.policy,
       "Keys with a TTL": use.policy?.startsWith("volatile") ? formatPercent(use.evictable, 0) : null,
+      "What grew": isCurrent ? null : "Needs a newer census",
     },
     lists:
       grown.length > 0

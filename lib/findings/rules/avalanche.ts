@@ -79,6 +79,7 @@ export const avalanche: Rule = {
         identity: "",
         level,
         hides: ["hit-rate-drop", "low-hit-rate"],
+        size: peak,
         title: `${keys} expired together, and misses jumped from ${formatRate(level)} to ${formatRate(peak)}.`,
         facts: {
           "Misses at the peak": formatRate(peak),

@@ -42,6 +42,7 @@ function failure(calls: SlowCall[], { now }: Observed): Failure[] {
       identity: call,
       scope: calls.every(({ node }) => node === last.node) ? { node: last.node } : {},
       hides: now - last.at < 30_000 ? ["slow-responses"] : [],
+      size: calls.length,
       title: blocks
         ? `${call} held up every other client for as long as ${longest}.`
         : `${call} reads whole collections. That takes ${longest} at most so far, and more as they grow.`,

@@ -17,6 +17,7 @@ export const connections: Rule = {
       return {
         severity: "warning",
         subject: address,
+        size: clients + rejected,
         title:
           rejected > 0
             ? `${address} turned away ${plural(rejected, "connection")} in the last 30 s.`

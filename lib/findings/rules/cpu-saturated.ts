@@ -24,6 +24,7 @@ export const cpuSaturated: Rule = {
         subject: address,
         scope: { node: address },
         hides: ["slow-responses"],
+        size: busy,
         title: `The main thread of ${address} is ${formatPercent(Math.min(1, busy), 0)} busy, so every command waits its turn.`,
         facts: { Busy: formatPercent(Math.min(1, busy), 0), Commands: formatRate(rateOf(samples, "commands")) },
         lists: timeSpent(seen, node),

@@ -20,6 +20,7 @@ export const crossSlot: Rule = {
         severity: "warning",
         subject: erring[0].node.address,
         identity: "",
+        size: errors,
         title: `${plural(errors, "command")} failed in the last minute for naming keys in different slots.`,
         facts: { "CROSSSLOT errors in 1 min": formatCount(errors) },
         lists: {

@@ -47,6 +47,7 @@ export const evictionChurn: Rule = {
         identity: "",
         level: rise.level,
         hides: ["hit-rate-drop", "low-hit-rate"],
+        size: rise.ratio,
         title: `The server evicts keys that are still being read, and the hit rate fell from ${from} to ${to}.`,
         facts: { Evictions: formatRate(evictions), "Hit rate": to, "Recent level": from, Policy: policy || null },
         lists: { "More misses in": culpritItems(rise.culprits), Largest: largest(seen) },

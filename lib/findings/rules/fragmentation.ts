@@ -19,6 +19,7 @@ export const fragmentation: Rule = {
       return {
         severity: "warning",
         subject: address,
+        size: wasted ?? 0,
         title: `${address} holds ${formatBytes(wasted)} of memory that its data does not use.`,
         facts: {
           Ratio: formatCompact(ratio),

@@ -26,6 +26,7 @@ export const hitRateDrop: Rule = {
         identity: "",
         level,
         scope: culprits.length > 0 ? { namespaces: culprits.slice(0, 1).map(({ name }) => name) } : {},
+        size: ratio,
         title: `The hit rate fell from ${from} to ${to}${culprits[0] ? `, most of all in ${culprits[0].name}` : ""}.`,
         facts: { "Hit rate": to, "Recent level": from, Misses: formatRate(missesPerSec) },
         lists: {

@@ -33,6 +33,7 @@ export const hotKey: Rule = {
         identity: key,
         publicSubject: publicPattern(pattern),
         db,
+        size: perSec ?? 0,
         title: `One key in ${publicPattern(pattern)} takes ${formatPercent(share, 0)} of its node's commands, at ${formatRate(perSec)}.`,
         facts: {
           Rate: formatRate(perSec),
@@ -40,7 +41,8 @@ export const hotKey: Rule = {
           Node: node,
           Source: SOURCES[source],
         },
-        chart: { of: "metric", metric: "opsPerSec", node: node ?? undefined },
+        // A client may send many reads as one command.
+        chart: { of: "metric", metric: source === "clients" ? "readsPerSec" : "opsPerSec", node: node ?? undefined },
         links: [{ to: "key", key, db }],
         advice: `Keep it in process memory for 5 to 10 s.${clustered ? " Copies under several names spread the rest over the shards." : ""}`,
         snippets: [clientOptions(namespace, ["local: { ttlSeconds: 5 }", ...(clustered ? ["copies: 4"] : [])])],

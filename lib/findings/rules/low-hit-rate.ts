@@ -14,6 +14,7 @@ function failure(name: string, db: number | null, hits: number, reads: number, s
   return {
     severity: "warning",
     ...aboutNamespace(name, db),
+    size: 1 - hits / reads,
     title: `${name} hits on only ${formatPercent(hits / reads, 0)} of its reads.`,
     facts: { "Hit rate": formatPercent(hits / reads), Reads: formatCount(reads), Source: source },
     advice:

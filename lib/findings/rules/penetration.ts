@@ -38,6 +38,7 @@ function counted({ thresholds }: Observed, namespace: CountedNamespace, open: Op
     {
       ...about(name, db),
       severity: perSec >= thresholds.penetrationCriticalPerSec ? "critical" : "warning",
+      size: perSec,
       title: `${share} of the loads for ${name} find nothing, so the cache does not shield the origin from them.`,
       facts: {
         "Empty loads": formatRate(perSec),

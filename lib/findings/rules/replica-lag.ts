@@ -8,6 +8,7 @@ function failure(address: string, lagMs: number | null): Failure {
     severity: "warning",
     subject: address,
     scope: { node: address },
+    size: lagMs ?? Infinity,
     title: `The replica ${address} ${behind ? `is ${behind} behind its primary` : "has lost the link to its primary"}, so it can serve entries that were invalidated.`,
     facts: { Behind: behind, Link: behind ? "up" : "down" },
     chart: { of: "metric", metric: "replicationLagMs" },

@@ -36,6 +36,7 @@ export const slowResponses: Rule = {
         subject: address,
         scope: { node: address },
         level,
+        size: latency,
         title: `${address} takes ${formatDuration(latency)} to answer a PING, where it took ${formatDuration(level)}.`,
         facts: { "Round trip": formatDuration(latency), "Recent level": formatDuration(level) },
         lists: timeSpent(seen, node),

@@ -28,6 +28,7 @@ function counted({ thresholds, now }: Observed, namespace: CountedNamespace, ope
     {
       ...about(name, db),
       severity: perSec >= thresholds.stampedeCriticalPerSec ? "critical" : "warning",
+      size: perSec,
       title: `${formatPercent(duplicate / loads, 0)} of the loads for ${name} repeat one that another caller is already making.`,
       facts: {
         "Duplicate loads": formatRate(perSec),
