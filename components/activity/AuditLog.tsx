@@ -6,14 +6,14 @@ import { useApi } from "@/components/data/useApi";
 import { useTargetId } from "@/components/data/useLinks";
 import { useCan } from "@/components/data/useSession";
 import { StateBadge } from "@/components/jobs/StateBadge";
-import { Button } from "@/components/ui/Button";
+import { Button, CellButton } from "@/components/ui/Button";
 import { CodeBlock } from "@/components/ui/Code";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Drawer } from "@/components/ui/Dialog";
 import { Fact, Facts } from "@/components/ui/Facts";
 import { SearchInput } from "@/components/ui/Form";
 import { Panel } from "@/components/ui/Panel";
-import { Empty, Loaded } from "@/components/ui/States";
+import { EmptyLine, Loaded } from "@/components/ui/States";
 import { Tabs } from "@/components/ui/Tabs";
 import { Time } from "@/components/ui/Time";
 import type { AuditEntry } from "@/lib/api/activity";
@@ -48,10 +48,10 @@ function columns(open: (entry: AuditEntry) => void): Column<AuditEntry>[] {
       header: "What and why",
       grow: true,
       cell: (entry) => (
-        <button type="button" className="block max-w-full truncate text-left" onClick={() => open(entry)}>
+        <CellButton onClick={() => open(entry)}>
           {entry.summary}
           <span className="ml-2 text-muted">{entry.reason ?? refusedSubject(entry)}</span>
-        </button>
+        </CellButton>
       ),
     },
     { id: "who", header: "Who", hideBelow: "sm", cell: ({ actor }) => cut(actor, "max-w-44") },
@@ -146,9 +146,7 @@ export function AuditLog(): ReactNode {
             onRowClick={pick}
             maxHeight={400}
             empty={
-              <Empty title={search ? "No entry matches" : "No actions yet"}>
-                Every action and every refusal is recorded here: who, what, why, when, and how it ended.
-              </Empty>
+              <EmptyLine>{search ? "No entry matches." : "No action or refusal has been recorded yet."}</EmptyLine>
             }
           />
         )}

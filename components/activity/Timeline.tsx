@@ -6,7 +6,7 @@ import { useRangeApi } from "@/components/data/useApi";
 import { Badge } from "@/components/ui/Badge";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
-import { Loaded } from "@/components/ui/States";
+import { EmptyLine, Loaded } from "@/components/ui/States";
 import { Time } from "@/components/ui/Time";
 import type { TimelineEvent } from "@/lib/api/activity";
 import { formatPercent } from "@/lib/format/numbers";
@@ -30,7 +30,7 @@ export function Timeline(): ReactNode {
       ...(closedAt === null ? [] : [{ at: closedAt, kind: "finding", label: `${name} closed: ${publicSubject}` }]),
     ]);
   return (
-    <Panel title="Timeline" hint="Actions, findings, restarts, flushes and deploys" flush>
+    <Panel title="Timeline" hint="Actions, findings, restarts, flushes and deploys, over the hit rate" flush>
       <div className="border-b px-4 py-3">
         <MetricChart
           label="Hit rate"
@@ -50,7 +50,7 @@ export function Timeline(): ReactNode {
             columns={COLUMNS}
             rowKey={({ id }) => id}
             maxHeight={260}
-            empty={<p className="px-4 py-3 text-muted">Nothing happened in this range.</p>}
+            empty={<EmptyLine>Nothing happened in this range.</EmptyLine>}
           />
         )}
       </Loaded>

@@ -39,6 +39,7 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
   const body = { namespace, db: query.db, repair, force: key ? undefined : true, reason: reason.trim() || undefined };
   return (
     <Dialog
+      sticky
       onClose={onClose}
       title={
         <>

@@ -69,7 +69,7 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
     ? ["fade"]
     : key !== undefined || version === "old"
       ? ["delete"]
-      : [...(recommended === "bump" ? (["bump"] as const) : []), "fade", "delete"];
+      : [...(recommended === "bump" || picked === "bump" ? (["bump"] as const) : []), "fade", "delete"];
   const method = methods.find((it) => it === picked) ?? methods.at(-1) ?? "delete";
   const count = result ? result.matched - result.protected : 0;
   const nothing = ready && result?.exact === true && count === 0;
@@ -94,6 +94,7 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
   const error = preview.error ?? (invalidate.error ?? bump.error)?.message;
   return (
     <Dialog
+      sticky
       onClose={onClose}
       title={
         <>

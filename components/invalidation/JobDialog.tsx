@@ -1,9 +1,9 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { JobControls, JobProgress } from "@/components/jobs/JobProgress";
 import { useApi } from "@/components/data/useApi";
 import { hasEnded, useJob } from "@/components/data/useJob";
+import { JobControls, JobProgress } from "@/components/jobs/JobProgress";
 import { Button } from "@/components/ui/Button";
 import { Dialog } from "@/components/ui/Dialog";
 import { Notice } from "@/components/ui/Notice";
@@ -46,6 +46,7 @@ export function JobDialog({ started, namespace, onClose }: JobDialogProps): Reac
   const ended = hasEnded(job);
   return (
     <Dialog
+      sticky
       onClose={onClose}
       title={job.summary}
       description={<Where db={result?.db} />}

@@ -2,10 +2,10 @@
 
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { StateBadge } from "@/components/jobs/StateBadge";
 import { useApi } from "@/components/data/useApi";
+import { StateBadge } from "@/components/jobs/StateBadge";
 import { Panel } from "@/components/ui/Panel";
-import { Empty, Loaded } from "@/components/ui/States";
+import { EmptyLine, Loaded } from "@/components/ui/States";
 import { Time } from "@/components/ui/Time";
 import { describeResult } from "@/lib/format/outcome";
 import { Recovery } from "./Recovery";
@@ -19,7 +19,7 @@ export function PastInvalidations({ namespace, db }: { namespace: string; db?: n
       <Loaded query={query} height={100}>
         {({ invalidations }) =>
           invalidations.length === 0 ? (
-            <Empty title="None yet">Each delete, fade and bump appears here, with the hit rate after it.</Empty>
+            <EmptyLine>Each delete, fade and bump will appear here, with the hit rate after it.</EmptyLine>
           ) : (
             <ul className="divide-y">
               {invalidations.map(({ at, job }, index) => {

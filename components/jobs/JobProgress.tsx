@@ -1,15 +1,16 @@
 "use client";
 
-import { Pause, Play, Ban } from "lucide-react";
+import { Ban, Pause, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "@/components/data/useAction";
 import { hasEnded } from "@/components/data/useJob";
 import { useCan } from "@/components/data/useSession";
-import { describeResult } from "@/lib/format/outcome";
 import { Button, type ButtonLook } from "@/components/ui/Button";
 import { Progress } from "@/components/ui/Progress";
+import { InlineError } from "@/components/ui/States";
 import type { Job } from "@/lib/api/jobs";
 import { formatPercent } from "@/lib/format/numbers";
+import { describeResult } from "@/lib/format/outcome";
 import { StateBadge } from "./StateBadge";
 
 /** How far an unfinished job has got, and what it waits for. */
@@ -37,11 +38,7 @@ export function JobControls({ job, size }: { job: Job; size?: ButtonLook["size"]
   const error = pause.error ?? resume.error ?? cancel.error;
   return (
     <>
-      {error && (
-        <span role="alert" className="text-xs text-bad">
-          {error.message}
-        </span>
-      )}
+      <InlineError>{error?.message}</InlineError>
       {job.state === "paused" ? (
         <Button size={size} variant="primary" icon={Play} busy={resume.isPending} onClick={() => resume.mutate(call)}>
           Resume

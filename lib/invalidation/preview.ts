@@ -42,7 +42,7 @@ async function count(run: Run, scope: Scope): Promise<PreviewResult> {
   const samples: string[] = [];
   const names = new Set<string>();
   let sized = true;
-  let reportedAt = 0;
+  let reportedAt = -Infinity;
 
   function result(progress: number): PreviewResult {
     const figure = (name: string): number => Math.round(counts.total(name) / progress);
@@ -70,7 +70,7 @@ async function count(run: Run, scope: Scope): Promise<PreviewResult> {
       // With no match yet, the census's figure or none says more than a zero would.
       const anyMatch = counts.total("free") > 0 || counts.kept().protected > 0;
       if (progress === 0 || performance.now() - reportedAt < REPORT_EVERY_MS) return;
-      reportedAt = performance.now();
+      if (anyMatch) reportedAt = performance.now();
       run.report({ progress, ...((anyMatch || params.namespace === undefined) && { result: result(progress) }) });
     },
     async onKeys(keys, pipe, lane) {

@@ -1,24 +1,24 @@
-import { resolveRange } from "@/lib/api/common";
 import type { InvalidationParams } from "@/lib/api/invalidation";
 import { Problem } from "@/lib/errors/problem";
 import type { Classifier } from "@/lib/keyspace/classifier";
-import { readSizes } from "@/lib/keyspace/history";
+import { hadKeys } from "@/lib/keyspace/history";
 import { identityOfPattern } from "@/lib/keyspace/identity";
-import { declaredFor, readCensus, readClassifier } from "@/lib/keyspace/stored";
+import { declaredFor, readCensus, readClassifier, readUsedNames } from "@/lib/keyspace/stored";
 import { escapeGlob, literalKey } from "@/lib/redis/glob";
 import { keyBytes } from "@/lib/redis/key-text";
+import { DAY_MS } from "@/lib/store/table";
 import { chooseDatabase } from "./database";
 import type { Scope } from "./keys";
 import { readPastActions } from "./past";
 import { patiently, type Run } from "./patience";
 import { ACTION_DUTY, printable, subjectOf } from "./request";
-import { sureKeys, type Known } from "./sure-keys";
-import { UncountedScope, type Wanted } from "./survey";
+import type { Known, Wanted } from "./sure-keys";
+import { UncountedScope } from "./survey";
 import { holdsAny } from "./sweep";
 import { isDeclared } from "./versions/entries";
 import { currentVersion } from "./versions/locate";
 
-const KNOWN_FOR_SECONDS = 7 * 86_400;
+const KNOWN_FOR_MS = 7 * DAY_MS;
 
 function patternScope(classifier: Classifier, db: number, params: InvalidationParams): Scope {
   const only = params.key === undefined ? literalKey(params.pattern ?? "") : keyBytes(params.key);
@@ -32,7 +32,7 @@ function namespaceScope(wanted: Wanted, known: Known): Scope {
   const selection = known.classifier.selection(db, name, inVersion);
   if (selection && known.census?.complete)
     return { ...selection, pattern: selection.match, db, only: null, name, namespaceOf: () => name };
-  return new UncountedScope(wanted, known.declared, sureKeys(wanted, known), selection?.match ?? `${name}:*`);
+  return new UncountedScope(wanted, known, selection?.match ?? `${name}:*`);
 }
 
 /** Enough of the databases that hold any of the keys to choose by. It looks, since a census may be out of date. */
@@ -63,6 +63,7 @@ async function resolveNamespace(run: Run, params: InvalidationParams, name: stri
     census: await readCensus(watch),
     classifier: await readClassifier(watch),
     declared: declaredFor(watch),
+    usedNames: await readUsedNames(watch),
   };
   const scopeIn = (db: number, inVersion: Wanted["inVersion"] = () => true): Scope =>
     namespaceScope({ db, name, inVersion }, known);
@@ -93,10 +94,9 @@ export async function resolveScope(run: Run, params: InvalidationParams): Promis
 }
 
 async function isKnown({ watch }: Run, name: string, db: number | undefined): Promise<boolean> {
-  const range = resolveRange({ window: KNOWN_FOR_SECONDS });
   return (
     isDeclared(watch, name) ||
-    (await readSizes(watch, name, db, range)).some(({ keys }) => keys > 0) ||
+    (await hadKeys(watch, name, db, Date.now() - KNOWN_FOR_MS)) ||
     // Its keys may have been cleared before any census counted them.
     (await readPastActions(watch, { namespace: name, db, limit: 1 })).length > 0
   );

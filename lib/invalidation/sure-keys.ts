@@ -5,7 +5,6 @@ import { identityOfPattern } from "@/lib/keyspace/identity";
 import { splitAtVersion, withoutVersion } from "@/lib/keyspace/versions";
 import { literalKey } from "@/lib/redis/glob";
 import { keyBytes, toBuffer, type ByteString } from "@/lib/redis/key-text";
-import type { Wanted } from "./survey";
 
 /** A number, a digest or a UUID: what every census takes for an id. */
 const PLAIN_ID = String.raw`(?:\d+|[0-9a-f]{16,128}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})`;
@@ -20,8 +19,16 @@ function plainForm(name: string): RegExp | null {
 
 const segmentsIn = (text: string): number => text.split(":").length;
 
+/** A namespace, or some versions of it. */
+export interface Wanted {
+  db: number;
+  name: string;
+  inVersion(version: number | null): boolean;
+}
+
 export interface Known {
   declared: DeclaredNamespace[];
+  usedNames: string[];
   /** A finished census that lacks the namespace, or the first one's estimate. */
   census: Census | null;
   classifier: Classifier;

@@ -1,8 +1,8 @@
-import type { DeclaredNamespace } from "@/lib/config/keyspace";
 import { Classifier } from "@/lib/keyspace/classifier";
 import { Grouper } from "@/lib/keyspace/grouper";
 import type { ByteString } from "@/lib/redis/key-text";
 import type { Scope, Survey } from "./keys";
+import { sureKeys, type Known, type Wanted } from "./sure-keys";
 
 interface Tally {
   sure: number;
@@ -11,12 +11,6 @@ interface Tally {
 
 const total = (tallies: Tally[]): Tally =>
   tallies.reduce((a, b) => ({ sure: a.sure + b.sure, unsure: a.unsure + b.unsure }), { sure: 0, unsure: 0 });
-
-export interface Wanted {
-  db: number;
-  name: string;
-  inVersion(version: number | null): boolean;
-}
 
 /**
  * A namespace that no finished census has. Its first sweep reads every name and groups them as a census would. Keys
@@ -28,17 +22,18 @@ export class UncountedScope implements Scope {
   readonly match = "*";
   readonly only = null;
   empty = false;
+  private readonly sure: (key: ByteString) => boolean;
   private grouped: ((key: ByteString) => boolean) | undefined;
 
   constructor(
     private readonly wanted: Wanted,
-    private readonly declared: DeclaredNamespace[],
-    private readonly sure: (key: ByteString) => boolean,
+    private readonly known: Known,
     /** A guess, until the keys have been grouped. */
     public pattern: string,
   ) {
     this.db = wanted.db;
     this.name = wanted.name;
+    this.sure = sureKeys(wanted, known);
   }
 
   readonly namespaceOf = (): string => this.name;
@@ -46,7 +41,7 @@ export class UncountedScope implements Scope {
 
   survey(): Survey | undefined {
     if (this.grouped) return undefined;
-    const grouper = new Grouper<Tally>(this.db, this.declared, (tallies) => [total(tallies)]);
+    const grouper = new Grouper<Tally>(this.db, this.known.declared, (tallies) => [total(tallies)]);
     let taken = 0;
     return {
       take: (keys) => {
@@ -65,8 +60,9 @@ export class UncountedScope implements Scope {
 
   private finish(grouper: Grouper<Tally>, taken: number): ReturnType<Survey["finish"]> {
     const { db, name, inVersion } = this.wanted;
-    const { rows, tree } = grouper.group();
-    const selection = new Classifier({ declared: this.declared, trees: [{ db, tree }] }).selection(db, name, inVersion);
+    const { declared, usedNames } = this.known;
+    const { rows, tree } = grouper.group(usedNames);
+    const selection = new Classifier({ declared, trees: [{ db, tree }] }).selection(db, name, inVersion);
     this.grouped = (key) => selection?.includes(key) ?? false;
     this.empty = !selection && taken === 0;
     if (!selection) return null;

@@ -8,16 +8,15 @@ import { realParams } from "./input";
 import { assertWritable } from "./queue";
 import { changeJob, type JobChange, type JobRow } from "./records";
 
-const REPORT_EVERY_MS = 200;
+/** Reports are stored often at first, while someone waits for a first figure. */
+const REPORT_PAUSE_MS = { least: 20, most: 200 };
 const RETRY_MS = 1000;
 
 /** Runs one job that has been marked as running, and stores how far it got and how it ended. */
 export async function execute(watch: Watch, kind: AnyJobKind, row: JobRow, stop: AbortController): Promise<void> {
   let reported: { progress?: number; result?: unknown; checkpoint?: unknown; note?: string | null } = {};
-  let unsaved = false;
 
   async function store(ending?: JobChange & { state: "done" | "failed" }): Promise<void> {
-    unsaved = false;
     const { progress = row.progress, result, checkpoint, note } = reported;
     const change = {
       progress: Math.min(1, Math.max(0, progress || 0)),
@@ -35,12 +34,17 @@ export async function execute(watch: Watch, kind: AnyJobKind, row: JobRow, stop:
   // A job whose progress cannot be recorded must not go on changing Redis.
   let storeFailure: unknown;
   let saving = Promise.resolve();
-  const timer = setInterval(() => {
-    if (unsaved)
+  let timer: NodeJS.Timeout | undefined;
+  const from = performance.now();
+  function storeSoon(): void {
+    const pauseMs = Math.min(REPORT_PAUSE_MS.most, Math.max(REPORT_PAUSE_MS.least, (performance.now() - from) / 2));
+    timer ??= setTimeout(() => {
+      timer = undefined;
       saving = saving
         .then(() => store())
         .catch((error: unknown) => void (kind.writes && stop.abort((storeFailure = error))));
-  }, REPORT_EVERY_MS);
+    }, pauseMs);
+  }
 
   let ending: Parameters<typeof store>[0];
   try {
@@ -54,7 +58,7 @@ export async function execute(watch: Watch, kind: AnyJobKind, row: JobRow, stop:
       checkpoint: row.checkpoint === null ? undefined : (JSON.parse(row.checkpoint) as unknown),
       report(update) {
         reported = { ...reported, ...update };
-        unsaved = true;
+        storeSoon();
       },
       async save(checkpoint) {
         reported = { ...reported, checkpoint };
@@ -76,7 +80,7 @@ export async function execute(watch: Watch, kind: AnyJobKind, row: JobRow, stop:
         watch.lifetime.log.error({ stack: error.stack }, `${kind.kind}: ${error.message}`);
     }
   } finally {
-    clearInterval(timer);
+    clearTimeout(timer);
   }
 
   await saving;

@@ -28,7 +28,7 @@ it("a key that is cleared ahead of the grouping is one that the row counts, in e
   for (const key of keys) grouper.add(key).parts.push(null);
   const { rows, tree } = grouper.group();
   const census = new Classifier({ declared: [], trees: [{ db: 0, tree }] });
-  const known = { declared: [], census: null, classifier: new Classifier() };
+  const known = { declared: [], usedNames: [], census: null, classifier: new Classifier() };
   let early = 0;
   for (const { name } of rows.map(({ identity }) => identity)) {
     const sure = keys.filter(sureKeys({ db: 0, name, inVersion: () => true }, known));
