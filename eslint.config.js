@@ -3,45 +3,38 @@ import reactHooks from "eslint-plugin-react-hooks";
 import { defineConfig, globalIgnores } from "eslint/config";
 import tseslint from "typescript-eslint";
 
-/** The folders of lib/, lowest first. Each may import only those before it. */
-const LAYERS = [
-  "errors",
-  "format",
-  "config",
-  "api",
-  "redis",
-  "store",
-  "feature",
-  "activity",
-  "jobs",
-  "metrics",
-  "keyspace",
-  "slowlog",
-  "traffic",
-  "webhooks",
-  "invalidation",
-  "findings",
-  "insight",
-  "alerts",
-  "auth",
-  "settings",
-  "http",
-  "runtime",
-  "demo",
-  "cli",
-];
+/** The folders of lib/ and of components/, lowest first. Each may import only those before it. */
+const LAYERS = {
+  lib: `errors format config api redis store feature activity jobs metrics keyspace slowlog traffic webhooks invalidation
+    findings insight alerts auth settings http runtime demo cli`,
+  components: `data ui charts auth demo shell jobs census insight alerts traffic invalidation findings keys namespaces
+    namespace memory slowlog nodes fleet activity runbook overview settings`,
+};
 
 const restrict = (files, ...patterns) => ({
   files,
   rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
 });
 
-const layerRules = LAYERS.map((layer, index) =>
-  restrict([`lib/${layer}/**`], {
-    regex: `^(react|@/app/|@/components/|(@/lib|(\\.\\./)+\\.\\.|\\.\\.)/(${[...LAYERS.slice(index + 1), "none"].join("|")})/)`,
+const NO_PAGES = { regex: "^(react|@/app/|@/components/)", message: "The server's code knows nothing of the pages." };
+const NO_SERVER = {
+  regex: "^@/lib/(?!format/)",
+  allowTypeImports: true,
+  message: "Pages reach the server through the API. They may import its types, and lib/format.",
+};
+
+/** A folder that is not in the list can import no other, and no other can import it. */
+function layerRules(root, also) {
+  const layers = LAYERS[root].split(/\s+/);
+  const onlyFrom = (allowed) => ({
+    regex: `^(@/${root}/(?!(${allowed.join("|")})/)|(\\.\\./)+(${layers.filter((it) => !allowed.includes(it)).join("|")})/)`,
     message: "Imports run one way: see LAYERS in eslint.config.js.",
-  }),
-);
+  });
+  return [
+    restrict([`${root}/**`], also, onlyFrom([])),
+    ...layers.map((layer, index) => restrict([`${root}/${layer}/**`], also, onlyFrom(layers.slice(0, index + 1)))),
+  ];
+}
 
 export default defineConfig(
   globalIgnores(["**/dist", ".next", ".tools", "next-env.d.ts"]),
@@ -70,11 +63,8 @@ export default defineConfig(
   },
   { files: ["{app,components}/**"], extends: [reactHooks.configs.flat.recommended] },
   { files: ["tests/**"], rules: { "max-lines": "off", "@typescript-eslint/no-non-null-assertion": "off" } },
-  ...layerRules,
-  restrict(["{app,components}/**"], {
-    regex: "^@/lib/(?!format/)",
-    allowTypeImports: true,
-    message: "Pages reach the server through the API. They may import its types, and lib/format.",
-  }),
+  ...layerRules("lib", NO_PAGES),
+  ...layerRules("components", NO_SERVER),
+  restrict(["app/**"], NO_SERVER),
   restrict(["clients/**"], { regex: "^@/", message: "Clients do not depend on the dashboard." }),
 );
