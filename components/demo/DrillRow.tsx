@@ -4,6 +4,7 @@ import { useAction } from "@/components/data/useAction";
 import { Badge } from "@/components/ui/Badge";
 import { Button, type ButtonProps } from "@/components/ui/Button";
 import { CodeBlock } from "@/components/ui/Code";
+import { InlineError } from "@/components/ui/States";
 import type { Drill, DrillState } from "@/lib/api/demo";
 
 export function DrillRow({ drill }: { drill: Drill }): ReactNode {
@@ -50,11 +51,7 @@ export function DrillRow({ drill }: { drill: Drill }): ReactNode {
           Apply the remedy
         </Button>
       )}
-      {change.error && (
-        <p role="alert" className="text-bad">
-          {change.error.message}
-        </p>
-      )}
+      <InlineError>{change.error?.message}</InlineError>
     </li>
   );
 }

@@ -12,7 +12,6 @@ import type { TrafficSample } from "@/lib/api/traffic";
 import { approximately, formatPercent, formatRate, plural } from "@/lib/format/numbers";
 import { KeyButton } from "./hotKeyColumns";
 import { RecurringSwitch } from "./RecurringSwitch";
-import { SampleButton } from "./SampleButton";
 
 type Row = TrafficSample["namespaces"][number];
 
@@ -91,7 +90,7 @@ export function LatestSample(): ReactNode {
           empty={<Empty title="No key was read or written during the sample" />}
         />
       ) : (
-        <Empty title="No sample yet" action={<SampleButton size="sm" />}>
+        <Empty title="No sample yet">
           A sample shows each namespace&apos;s reads, writes and hit rate, misses that are never filled, and keys that
           many callers fill at once.
         </Empty>

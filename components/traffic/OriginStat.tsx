@@ -13,8 +13,9 @@ export function formatLoads(traffic: Traffic | undefined): string {
   return approximately(formatRate(traffic?.loadsPerSec), traffic?.loadsEstimated);
 }
 
-function basisOf({ source, loadsEstimated, meanLoadMs }: Traffic): string {
+function basisOf({ source, loadsPerSec, loadsEstimated, meanLoadMs }: Traffic): string {
   if (source === null) return "Needs counters";
+  if (loadsPerSec === null) return "Nothing reported";
   if (source === "sampled") return "From sampled misses";
   if (loadsEstimated) return "From reported misses";
   return meanLoadMs === null ? "Reported" : `${formatDuration(meanLoadMs)} each`;

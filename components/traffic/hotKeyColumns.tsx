@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { NamespaceLink } from "@/components/census/NamespaceLink";
 import { useOpenKey } from "@/components/census/useOpenKey";
 import { Badge } from "@/components/ui/Badge";
+import { CellButton } from "@/components/ui/Button";
 import type { Column } from "@/components/ui/columns";
 import { KeyText } from "@/components/ui/KeyText";
 import { Age } from "@/components/ui/Time";
@@ -19,7 +20,7 @@ import {
 
 const METHODS: Record<HotKeySource, [name: string, about: string]> = {
   sample: ["Sample", "Counted in a traffic sample"],
-  clients: ["Clients", "Reads that the application's clients report"],
+  clients: ["Reported", "Reads that the application reports"],
   hotkeys: ["HOTKEYS", "Inferred from the key's share of CPU time and network traffic"],
   lfu: ["LFU", "The server's logarithmic counter, which ranks keys and gives no rate"],
 };
@@ -29,13 +30,9 @@ export function KeyButton({ name, db }: { name: string; db: number | null }): Re
   const [, open] = useOpenKey();
   if (/••••|^.{500}….{100}$/s.test(name)) return <KeyText text={name} />;
   return (
-    <button
-      type="button"
-      onClick={() => open({ key: name, db })}
-      className="max-w-full text-left align-bottom hover:underline"
-    >
+    <CellButton onClick={() => open({ key: name, db })}>
       <KeyText text={name} />
-    </button>
+    </CellButton>
   );
 }
 
@@ -68,7 +65,13 @@ export function hotKeyColumns(keys: readonly HotKey[], past: boolean): Column<Ho
       sort: ({ namespace }) => namespace,
       cell: ({ namespace, db }) => <NamespaceLink muted name={namespace} db={db ?? 0} />,
     },
-    varies("db") && { id: "db", header: "DB", align: "right", hideBelow: "md", cell: ({ db }) => formatCount(db) },
+    varies("db") && {
+      id: "db",
+      header: "Database",
+      align: "right",
+      hideBelow: "md",
+      cell: ({ db }) => formatCount(db),
+    },
     varies("node") && {
       id: "node",
       header: "Node",

@@ -67,8 +67,6 @@ const namespaceTrafficSchema = trafficSchema.extend({
   recentHitRate: figure,
   version: figure,
   versionKey: z.string().nullable(),
-  /** It stands for every namespace past the cap. */
-  folded: z.boolean(),
 });
 export type NamespaceTraffic = z.infer<typeof namespaceTrafficSchema>;
 
@@ -106,10 +104,6 @@ const hotKeySchema = z.object({
   frequency: figure,
 });
 export type HotKey = z.infer<typeof hotKeySchema>;
-
-/** With each figure at its peak. `since` is to the nearest ten minutes before. */
-const pastHotKeySchema = hotKeySchema.extend({ since: z.number() });
-export type PastHotKey = z.infer<typeof pastHotKeySchema>;
 
 const sampleSchema = z.object({
   /** When it ended. */
@@ -194,7 +188,8 @@ export const trafficApi = {
     reply: z.object({
       /** The latest that each method found. For a range in the past, its `history`. */
       keys: z.array(hotKeySchema),
-      history: z.array(pastHotKeySchema),
+      /** The keys that were hot in the range, with each figure at its peak. */
+      history: z.array(hotKeySchema),
       /** What a search would use. Null if only a traffic sample can tell. */
       search: hotKeySourceSchema.extract(["hotkeys", "lfu"]).nullable(),
       /** Why HOTKEYS is not running by itself on a busy node. */

@@ -5,7 +5,7 @@ import { readCensus, type Subject } from "@/lib/keyspace/stored";
 import type { Reporter } from "./counters/reporters";
 import { reachesNow, readReported, readReporting, readSampled, type TrafficSource } from "./counts";
 import { homeOf } from "./places";
-import { addTally, emptyTally, FOLDED, hitRateOf, idOf, NO_DB, NO_TRAFFIC, TOTAL, TOTAL_ID, trafficOf } from "./tally";
+import { addTally, emptyTally, hitRateOf, idOf, NO_DB, NO_TRAFFIC, TOTAL, TOTAL_ID, trafficOf } from "./tally";
 import type { Tally } from "./tally";
 
 const RECENT_SECONDS = 10;
@@ -118,7 +118,7 @@ export async function readNamespaces(
   const namespaces = rows.map((row) => {
     const { version = null, versionKey = null } = versions.get(idOf(row)) ?? {};
     const { name, db, recent } = row;
-    const rest = { recentHitRate: hitRateOf(recent), version, versionKey, folded: name === FOLDED };
+    const rest = { recentHitRate: hitRateOf(recent), version, versionKey };
     // Several times as quick as spreading, and there may be 10,000 rows.
     return Object.assign({ name, db: db === NO_DB ? null : db }, figuresOf(row, watched), rest);
   });
@@ -150,7 +150,9 @@ async function readTotal(source: TrafficSource, range: Range, reporters: readonl
     };
   }
   const sampled = (await readSampled(source, range, [TOTAL])).get(TOTAL_ID);
-  return sampled ? trafficOf(sampled, sampled.ms, "sampled", false) : NO_TRAFFIC;
+  return sampled
+    ? trafficOf(sampled, sampled.ms, "sampled", false)
+    : { ...NO_TRAFFIC, source: reporters.length > 0 ? "app" : null };
 }
 
 /** All namespaces together. */

@@ -14,7 +14,7 @@ export interface Tick {
   tallies: Map<string, Tally>;
 }
 
-const DAY = 86_400;
+export const DAY = 86_400;
 const COARSEST_FIRST = [DAY, ...ROLLUP_STEPS.toReversed()];
 /** A longer range has coarser edges, which then err by under 5% of it. */
 const MAX_EDGE_STEPS = 1440;
@@ -28,7 +28,8 @@ export async function saveTicks(db: Db, target: string, ticks: readonly Tick[], 
   for (const [t, tallies] of foldTicks(ticks))
     for (const step of COARSEST_FIRST) {
       const place = { target, step, t: startOf(t, step), sampled: Number(sampled) };
-      const rows = [...tallies.values()].map((tally) => ({ ...tally, ...place }));
+      // The sums are ours to change, and copying each for each tier would cost a third of the save.
+      const rows = [...tallies.values()].map((tally) => Object.assign(tally, place));
       await (step === DAY ? saveDays : saveTiers)(db, rows);
     }
 }
@@ -59,6 +60,7 @@ export function storedRange({ services }: Subject, range: Range): Range {
   return { from: startOf(range.from, step), to: startOf(range.to - 1, last) + last * 1000 };
 }
 
+const tableOf = (step: number): RawBuilder<unknown> => sql.table(step === DAY ? "trafficDays" : "traffic");
 const list = (parts: readonly string[]): RawBuilder<unknown> => sql.raw(parts.join(", "));
 const SUMS = list(TRAFFIC_SUMS.map((field) => `sum("${field}") as "${field}"`));
 const PEAKS = list(TRAFFIC_PEAKS.map((field) => `max("${field}") as "${field}"`));
@@ -71,9 +73,8 @@ export async function readSums(
   names?: readonly string[],
 ): Promise<Map<string, Tally>> {
   const parts = cover(range).map(({ step, from, to }) => {
-    const table = step === DAY ? "trafficDays" : "traffic";
-    if (names) return rowsNamed(target.id, table, step, { from, to }, sampled, names);
-    return sql`select * from ${sql.table(table)}
+    if (names) return rowsNamed(target.id, step, { from, to }, sampled, names);
+    return sql`select * from ${tableOf(step)}
       where target = ${target.id} and step = ${step} and t >= ${from} and t < ${to} and sampled = ${Number(sampled)}`;
   });
   const { rows } = await sql<Tally>`select name, db, ${SUMS}, ${PEAKS}
@@ -84,14 +85,13 @@ export async function readSums(
 /** Looks each step's row up by its whole key, which costs the same however many other namespaces there are. */
 function rowsNamed(
   target: string,
-  table: string,
   step: number,
   { from, to }: Range,
   sampled: boolean,
   names: readonly string[],
 ): RawBuilder<unknown> {
   const stepMs = sql.lit(step * 1000);
-  return sql`select * from ${sql.table(table)}
+  return sql`select * from ${tableOf(step)}
     where target = ${target} and step = ${step} and sampled = ${Number(sampled)} and name in (${sql.join(names)})
     and t in (with recursive times(at) as (
       select cast(${from} as bigint) union all select at + ${stepMs} from times where at + ${stepMs} < ${to}
@@ -106,7 +106,7 @@ export async function readBuckets(
   sampled: boolean,
   names: readonly string[],
 ): Promise<(Tally & { bucket: number })[]> {
-  const rows = rowsNamed(target.id, step === DAY ? "trafficDays" : "traffic", step, range, sampled, names);
+  const rows = rowsNamed(target.id, step, range, sampled, names);
   const bucketMs = sql.lit(seconds * 1000);
   const query = sql<
     Tally & { bucket: number }

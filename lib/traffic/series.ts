@@ -7,10 +7,9 @@ import { ledgerOf } from "./counters/ledger";
 import type { Reporter } from "./counters/reporters";
 import { hasSampleSince, readReporting, type TrafficSource } from "./counts";
 import { homeOf } from "./places";
-import { readBuckets, type Tick } from "./rollups";
+import { DAY, readBuckets, type Tick } from "./rollups";
 import { addUnder, emptyTally, hitRateOf, NO_DB, TOTAL, trafficOf, type Tally } from "./tally";
 
-const DAY_SECONDS = 86_400;
 const MAX_ROWS = 1500;
 const LONGEST_LIVE_RANGE_MS = 600_000;
 /** A recurring sample comes once a minute. Finer points would be mostly gaps. */
@@ -32,8 +31,8 @@ async function readStored(
   const steps = ROLLUP_STEPS.filter((step) => !sampled || step >= SAMPLED_SECONDS);
   const tier = stepFor(range, source.services.settings().history, steps, MAX_ROWS);
   const long = range.to - range.from > MAX_ROWS * tier * 1000;
-  const seconds = long ? Math.max(DAY_SECONDS, bucketFor(range, tier)) : bucketFor(range, tier);
-  const step = long ? DAY_SECONDS : tier;
+  const seconds = long ? Math.max(DAY, bucketFor(range, tier)) : bucketFor(range, tier);
+  const step = long ? DAY : tier;
   const whole = { from: startOf(range.from, step), to: range.to + 1 };
   return { seconds, rows: await readBuckets(source, whole, { step, seconds }, sampled, names) };
 }

@@ -214,6 +214,8 @@ describe.concurrent.each(["one server", "a cluster"] as const)("on %s", (kind) =
   it("a Bloom filter stops unknown ids, and lets all pass while incomplete", async ({ app, expect }) => {
     const books = app.process().namespace("detail", { ...ttl, notFoundSeconds: 0, bloom: { capacity: 1000 } });
     expect(await books.get("before", () => "book")).toBe("book");
+    await books.bloom.fill([]);
+    expect(await client().strlen(`cachescope:bloom:${app.prefix}:detail:9586x7`)).toBeGreaterThan(9586 / 8);
     await books.bloom.fill(times(1000, (id) => id));
     expect(await Promise.all(times(1000, (id) => books.bloom.mightHave(id)))).not.toContain(false);
     const loader = vi.fn(() => null);

@@ -100,7 +100,7 @@ describe.concurrent("reported counters", () => {
     await post(...Array.from({ length: 100 }, (_, n) => ({ namespace: `user:${n}`, hit: 2 })));
     const { namespaces, notes } = await app.get("T/namespaces");
     expect(namespaces).toHaveLength(4);
-    expect(namespaces.find((row: { folded: boolean }) => row.folded)).toMatchObject({ hits: 198 });
+    expect(await rowOf(app, "(other namespaces)")).toMatchObject({ hits: 198 });
     expect(notes).toEqual([expect.stringContaining("More than 3 namespaces")]);
     expect(JSON.stringify(namespaces)).not.toContain("4f9a1c0de2b7785590ab");
     await expect.poll(() => app.get("T/origin"), PATIENTLY).toMatchObject({ hits: 231, loadsEstimated: true });

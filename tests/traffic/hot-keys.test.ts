@@ -34,9 +34,12 @@ describe.concurrent("hot keys", () => {
 
     await redis.client.call("HOTKEYS", "START", "METRICS", 1, "CPU");
     await redis.client.call("HOTKEYS", "STOP");
-    const theirs = await redis.client.call("HOTKEYS", "GET");
+    // The server's own CPU totals go on rising after a run has stopped.
+    const held = async () =>
+      String(await redis.client.call("HOTKEYS", "GET")).replace(/total-cpu-time-\w+-ms,\d+/g, "");
+    const theirs = await held();
     expect(await app.run("T/hot-key-searches")).toMatchObject({ error: expect.stringContaining("someone else") });
-    expect(await redis.client.call("HOTKEYS", "GET")).toEqual(theirs);
+    expect(await held()).toBe(theirs);
   });
 
   test("a small, full cache gets HOTKEYS only on a click, and is told why", async (context) => {

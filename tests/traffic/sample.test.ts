@@ -232,6 +232,18 @@ test("hot keys with long names are told apart, and kept whole up to 2 KB", async
   expect(shown).toEqual(expect.arrayContaining(keys.slice(0, 2)));
 });
 
+test("prefixes that are each read once share one row", async () => {
+  const { redis, app } = await watched();
+  const word = (n: number) => n.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[Number(digit)]!);
+  await during(
+    (turn) => redis.client.mget(Array.from({ length: 150 }, (_, n) => `${word(1e6 + turn * 150 + n)}:item:1`)),
+    () => sample(app, 0.5),
+    20,
+  );
+  expect((await app.get("T/namespaces")).namespaces[0]).toMatchObject({ name: "(other namespaces)", hitRate: 0 });
+  expect((await app.get("T/traffic-samples")).latest.namespaces.length).toBeLessThan(100);
+});
+
 test("a server at a distance gets hit rates from its very first burst", async () => {
   const redis = await startRedis();
   const far = await farAway(redis.port, 40);

@@ -78,6 +78,8 @@ export class Scraper {
       [...ledger.reporters.byId.values()].flatMap(({ via, name }) => (via === "hash" ? name : [])),
     );
     for (const { rule, name, value } of rises) {
+      // There is a series for each key, and most stand still.
+      if (rule.holdsKey && value === 0) continue;
       const own = name && (rule.holdsKey ? rowName(prefix + name) : prefix + name);
       const known = (own || prefix + namespace).slice(0, MAX_NAME_LENGTH);
       if (!direct.has(known)) ledger.count(NO_DB, known, "prometheus", rule.counter, value);

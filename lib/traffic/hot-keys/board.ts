@@ -1,5 +1,5 @@
 import type { Range } from "@/lib/api/common";
-import type { HotKey, HotKeySource, PastHotKey } from "@/lib/api/traffic";
+import type { HotKey, HotKeySource } from "@/lib/api/traffic";
 import { stateOf, type Watch } from "@/lib/feature/services";
 import type { Subject } from "@/lib/keyspace/stored";
 import { accumulator } from "@/lib/store/accumulate";
@@ -34,7 +34,7 @@ const isNotable = ({ share, opsPerSec }: HotKey): boolean =>
   (share ?? 1) >= NOTABLE.share && (opsPerSec ?? Infinity) >= NOTABLE.opsPerSec;
 
 /** Keeps the first entry of each key. One whose database is unknown stands for the key in any. */
-function distinct<T extends HotKey>(keys: readonly T[]): T[] {
+function distinct(keys: readonly HotKey[]): HotKey[] {
   return keys.filter(
     ({ key, db }, index) =>
       index === keys.findIndex((other) => other.key === key && (other.db ?? db) === (db ?? other.db)),
@@ -48,13 +48,13 @@ export function mergeBoard(board: Board, now: number, from = now - HOUR_MS): Hot
     return at >= (requested ? Math.min(from, now - FRESH_MS) : now - FRESH_MS) ? keys : [];
   };
   const [sampledAt, trackedAt] = [board.sample?.at ?? 0, board.hotkeys?.at ?? 0];
+  // HOTKEYS replaces a sample at once if someone asked for it, and otherwise after a minute.
   const sampleLeads = trackedAt < sampledAt + (board.hotkeys?.requested ? 0 : SAMPLE_LEADS_MS);
   const sampled = sampleLeads ? current("sample") : [];
   const tracked = current("hotkeys").filter((key) => sampled.length === 0 || (key.at > sampledAt && isNotable(key)));
-  const counted = [...sampled, ...current("clients")].sort((a, b) =>
-    now - sampledAt < SAMPLE_LEADS_MS ? 0 : b.at - a.at,
-  );
-  return distinct([...counted, ...tracked, ...current("lfu")])
+  // A sample sees every process and writes too, so it outranks clients' reports for as long as it is new.
+  const counted = now - sampledAt < SAMPLE_LEADS_MS ? [sampled, current("clients")] : [current("clients"), sampled];
+  return distinct([...counted.flat(), ...tracked, ...current("lfu")])
     .sort(byHeat)
     .slice(0, MAX_HOT_KEYS);
 }
@@ -84,7 +84,7 @@ export async function publishHotKeys(
 }
 
 /** The keys that were hot in a range, each at its peak. */
-export async function readHotKeyHistory({ services, target }: Subject, range: Range): Promise<PastHotKey[]> {
+export async function readHotKeyHistory({ services, target }: Subject, range: Range): Promise<HotKey[]> {
   const rows = await services.db
     .selectFrom("hotKeys")
     .where("target", "=", target.id)
@@ -96,12 +96,11 @@ export async function readHotKeyHistory({ services, target }: Subject, range: Ra
       "key",
       "db",
       "source",
-      fn.min("t").as("since"),
       ...(["node", "namespace", "pattern", ...HOT_KEY_PEAKS] as const).map((column) => fn.max(column).as(column)),
     ])
     .orderBy(({ fn, lit }) => fn.coalesce(fn.max("opsPerSec"), lit(0)), "desc")
     .limit(2 * MAX_HISTORY_KEYS)
-    .$castTo<PastHotKey>()
+    .$castTo<HotKey>()
     .execute();
   return distinct(rows.map((row) => ({ ...row, db: row.db === NO_DB ? null : row.db })).sort(byHeat)).slice(
     0,
