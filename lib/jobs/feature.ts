@@ -3,7 +3,7 @@ import type { Job, jobsApi, JobState } from "@/lib/api/jobs";
 import { Problem } from "@/lib/errors/problem";
 import type { Call, Feature, Handlers } from "@/lib/feature/feature";
 import { maySee } from "@/lib/feature/services";
-import { changeJob, readJob, readJobs, UNFINISHED } from "./records";
+import { changeJob, readJob, readJobs, readUnfinishedJobs, UNFINISHED } from "./records";
 import { stopRun } from "./runner";
 
 type JobCall = Call & { params: { id: string } };
@@ -44,7 +44,7 @@ function control(verb: string, from: readonly JobState[], to: JobState): (call: 
 const handlers: Handlers<typeof jobsApi> = {
   "GET /jobs/:id": findJob,
   "GET /targets/:target/jobs": async ({ services, target, query }) => ({
-    jobs: await readJobs(services.db, target.id, { ...query, states: query.unfinished ? UNFINISHED : undefined }),
+    jobs: await (query.unfinished ? readUnfinishedJobs : readJobs)(services.db, target.id, query),
   }),
   "POST /jobs/:id/pause": control("Pause", ["queued", "running"], "paused"),
   "POST /jobs/:id/resume": control("Resume", ["paused"], "queued"),

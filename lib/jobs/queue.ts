@@ -7,7 +7,7 @@ import type { JobKind } from "@/lib/feature/job";
 import type { Services } from "@/lib/feature/services";
 import type { Db } from "@/lib/store/schema";
 import { storeParams } from "./input";
-import { changeJob, readJobs, toJob, UNFINISHED, type JobRow } from "./records";
+import { changeJob, readUnfinishedJobs, toJob, UNFINISHED, type JobRow } from "./records";
 
 const MAX_WAITING_JOBS = 200;
 const MAX_IDEMPOTENCY_KEY = 255;
@@ -70,7 +70,7 @@ export async function startJob<Params, Result, Checkpoint>(
   };
 
   async function store(db: Db): Promise<Job> {
-    const waiting = await readJobs(db, target.id, { kind: kind.kind, states: UNFINISHED, limit: MAX_WAITING_JOBS });
+    const waiting = await readUnfinishedJobs(db, target.id, { kind: kind.kind });
     await db
       .insertInto("jobs")
       .values(row)
@@ -79,7 +79,10 @@ export async function startJob<Params, Result, Checkpoint>(
     const first = await findRepeat(db, row);
     if (first && first.id !== row.id) return first;
     if (waiting.length >= MAX_WAITING_JOBS)
-      throw new Problem("rate-limited", `${MAX_WAITING_JOBS} such jobs are already waiting on ${target.name}.`);
+      throw new Problem(
+        "rate-limited",
+        `${MAX_WAITING_JOBS} such jobs are already waiting on ${target.name}. Wait, or cancel some on the Activity page.`,
+      );
     for (const old of kind.replaces ? waiting : []) await changeJob(db, old.id, UNFINISHED, { state: "cancelled" });
     if (kind.writes || kind.audited)
       await recordAudit(db, {

@@ -23,21 +23,30 @@ export async function readJob(db: Db, id: string): Promise<Job | undefined> {
   return row && toJob(row);
 }
 
+interface JobFilter {
+  kind?: string | undefined;
+  limit?: number;
+}
+
 /** Newest first. */
-export async function readJobs(
-  db: Db,
-  target: string,
-  filter: { kind?: string | undefined; states?: readonly JobState[]; limit: number },
-): Promise<Job[]> {
-  let query = db
+export async function readJobs(db: Db, target: string, { kind, limit }: JobFilter & { limit: number }): Promise<Job[]> {
+  const query = db
     .selectFrom("jobs")
     .selectAll()
     .where("target", "=", target)
     .orderBy("createdAt", "desc")
-    .limit(filter.limit);
-  if (filter.kind) query = query.where("kind", "=", filter.kind);
-  if (filter.states) query = query.where("state", "in", filter.states);
-  return (await query.execute()).map(toJob);
+    .limit(limit);
+  return (await (kind ? query.where("kind", "=", kind) : query).execute()).map(toJob);
+}
+
+/** Newest first. It asks by state alone: given the target, SQLite goes through every job that the target ever had. */
+export async function readUnfinishedJobs(db: Db, target: string, { kind, limit }: JobFilter = {}): Promise<Job[]> {
+  const rows = await db.selectFrom("jobs").selectAll().where("state", "in", UNFINISHED).execute();
+  return rows
+    .filter((row) => row.target === target && row.kind === (kind ?? row.kind))
+    .sort((a, b) => b.createdAt - a.createdAt)
+    .slice(0, limit)
+    .map(toJob);
 }
 
 /** Changes a job only if it is in one of the states `from`, and its audit entry with it. Call it in a transaction. */

@@ -1,7 +1,7 @@
 import type { AnyJobKind } from "@/lib/feature/job";
 import { stateOf, type Services, type Watch } from "@/lib/feature/services";
 import { execute } from "./execution";
-import { changeJob, readJobs, type JobRow } from "./records";
+import { changeJob, readUnfinishedJobs, type JobRow } from "./records";
 
 const POLL_MS = 2000;
 
@@ -23,8 +23,8 @@ export async function stopRun(watch: Watch | undefined, id: string): Promise<voi
 /** Deals with the jobs that the target's last watcher left behind. */
 async function recover(watch: Watch, kinds: Map<string, AnyJobKind>, startedAt: number): Promise<void> {
   await watch.write(async (db) => {
-    for (const job of await readJobs(db, watch.target.id, { states: ["queued", "running"], limit: 10_000 })) {
-      if (job.state === "queued" && job.createdAt >= startedAt) continue;
+    for (const job of await readUnfinishedJobs(db, watch.target.id)) {
+      if (job.state === "paused" || (job.state === "queued" && job.createdAt >= startedAt)) continue;
       const outcome = {
         resume: { state: "queued" },
         cancel: { state: "cancelled" },
