@@ -58,8 +58,9 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
     >
       <div className="space-y-4">
         <p>
-          This sets the version above every one that was ever used. Readers move to new, empty names at once. No key is
-          deleted: old entries go as their TTLs run out.
+          {repair && "The version has fallen, so old entries can be served again. "}This sets the version above every
+          one that was ever used. Readers move to new, empty names at once. No key is deleted: old entries go as their
+          TTLs run out.
         </p>
         <Loaded query={census.data ? versions : { ...census, data: undefined }} height={100}>
           {() => (

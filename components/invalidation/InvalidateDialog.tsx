@@ -17,7 +17,7 @@ import { type Method, MethodPicker } from "./MethodPicker";
 import { CacheMarkBox, IncludeNoTtlBox } from "./NoTtlBox";
 import { type Choices, Options } from "./Options";
 import { PreviewFigures } from "./PreviewFigures";
-import { Protections } from "./Protections";
+import { canBeLifted, Protections } from "./Protections";
 import { usePreview } from "./usePreview";
 import { Where } from "./Where";
 
@@ -90,6 +90,7 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
     invalidate.mutate({ body }, { onSuccess: onStarted });
   }
 
+  const choosing = !preview.error && (!nothing || methods.includes("bump"));
   const amount = ready ? approximately(plural(count, "key"), !result?.exact) : "keys";
   const error = preview.error ?? (invalidate.error ?? bump.error)?.message;
   return (
@@ -125,7 +126,10 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
       <div className="space-y-4">
         {!preview.error && <PreviewFigures {...preview} atOnce={method === "delete"} />}
         {nothing && (
-          <Notice tone="info">{result.matched === 0 ? "No key matches." : "Every match is protected."}</Notice>
+          <Notice tone="info">
+            {result.matched === 0 ? "No key matches." : "Every match is protected."}
+            {!admin && result.protections.some(canBeLifted) && " Only an admin can lift a rule."}
+          </Notice>
         )}
         <Protections
           title="Protected, and will stay"
@@ -158,13 +162,11 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
               onChanged={() => setRound(round + 1)}
             />
           ))}
-        {!preview.error && methods.length > 1 && (
+        {choosing && methods.length > 1 && (
           <MethodPicker methods={methods} value={picked && method} recommended={recommended} onChange={pick} />
         )}
-        {!preview.error && (
-          <Options method={method} choices={choices} reasonNeeded={Boolean(lift)} onChange={setChoices} />
-        )}
-        {wildcard && target && (
+        {choosing && <Options method={method} choices={choices} reasonNeeded={Boolean(lift)} onChange={setChoices} />}
+        {choosing && wildcard && target && (
           <Field label={`A leading wildcard can match any key. Type ${target.name} to go on.`}>
             <Input value={typed} autoComplete="off" onChange={(event) => setTyped(event.target.value)} />
           </Field>

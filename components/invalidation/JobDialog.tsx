@@ -52,7 +52,6 @@ export function JobDialog({ started, namespace, onClose }: JobDialogProps): Reac
       description={<Where db={result?.db} />}
       footer={
         <>
-          {!ended && <span className="mr-auto text-xs text-muted">It goes on if you close this.</span>}
           <JobControls job={job} />
           <Button variant={ended ? "primary" : "secondary"} data-autofocus onClick={onClose}>
             Close
@@ -61,7 +60,14 @@ export function JobDialog({ started, namespace, onClose }: JobDialogProps): Reac
       }
     >
       <div className="space-y-4">
-        {!ended && <JobProgress job={job} />}
+        {!ended && (
+          <div className="space-y-1.5">
+            <JobProgress job={job} />
+            <p className="text-xs text-muted">
+              If you close this, it {job.state === "paused" ? "stays paused" : "goes on"} on the Activity page.
+            </p>
+          </div>
+        )}
         {job.state === "done" && <Notice tone="good" title={done} />}
         {job.state === "cancelled" && (
           <Notice tone="warn" title="Cancelled">

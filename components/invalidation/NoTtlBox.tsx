@@ -44,7 +44,7 @@ interface IncludeProps {
 export function IncludeNoTtlBox({ keys, checked, onChange }: IncludeProps): ReactNode {
   return (
     <Checkbox
-      label={`Clear the ${plural(keys, "key")} with no TTL too, this time`}
+      label={`Clear ${plural(keys, "key")} with no TTL too, this time`}
       hint="Tick only if the application can make them again."
       checked={checked}
       onChange={({ target }) => onChange(target.checked)}

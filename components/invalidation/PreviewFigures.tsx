@@ -18,22 +18,32 @@ export function PreviewFigures({ result, ready, progress, note, atOnce }: Previe
         <Stat
           label="Keys to clear"
           value={shown(formatCount(result && result.matched - result.protected))}
-          hint={result && `of ${shown(formatCount(result.matched))} matched`}
+          hint={
+            result &&
+            (result.protected > 0 ? `of ${shown(formatCount(result.matched))} matched` : ready && "none is protected")
+          }
         />
         <Stat
           label={atOnce ? "Memory freed" : "Freed on expiry"}
           value={isKnown(result?.freedBytes) ? shown(formatBytes(result.freedBytes)) : UNKNOWN}
-          hint={result && (isKnown(result.bytes) ? `of ${shown(formatBytes(result.bytes))}` : "sizes are refused")}
+          hint={
+            result &&
+            (isKnown(result.bytes)
+              ? result.protected > 0 && `of ${shown(formatBytes(result.bytes))}`
+              : "sizes are refused")
+          }
         />
         <Stat
           label="Extra origin loads"
-          value={isKnown(loads) ? approximately(formatRate(loads)) : UNKNOWN}
+          value={isKnown(loads) ? approximately(formatRate(loads), loads > 0) : UNKNOWN}
           hint={ready && (isKnown(loads) ? "at first, if all go at once" : "no hits measured")}
         />
       </StatRow>
       <div className="flex h-4 items-center gap-3 text-xs text-muted">
         <span className="min-w-0 truncate">
-          {exact ? "Every match was checked." : (note ?? "Counting. You need not wait for the exact figures.")}
+          {exact
+            ? "Every match was checked."
+            : (note ?? (ready ? "Counting. You need not wait for the exact figures." : "Looking for the keys."))}
         </span>
         {!exact && <Progress label="Preview" value={progress} className="min-w-12 flex-1" />}
       </div>

@@ -13,6 +13,9 @@ interface ProtectionsProps {
   onLift?: (rule: Protection) => void;
 }
 
+/** Keys with no TTL have a box of their own, which needs no admin. */
+export const canBeLifted = ({ id, liftable }: Protection): boolean => liftable && id !== "no-ttl";
+
 /** The keys that stay, and why. */
 export function Protections({ title, protections, estimated = false, onLift }: ProtectionsProps): ReactNode {
   if (protections.length === 0) return null;
@@ -30,7 +33,7 @@ export function Protections({ title, protections, estimated = false, onLift }: P
               <KeyText text={rule.samples.join("  ")} className="text-muted" />
             </div>
             <span className="tabular-nums">{approximately(formatCount(rule.keys), estimated)}</span>
-            {onLift && rule.liftable && rule.id !== "no-ttl" && (
+            {onLift && canBeLifted(rule) && (
               <Button
                 variant="ghost"
                 size="sm"
