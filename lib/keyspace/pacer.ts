@@ -39,6 +39,7 @@ export class Pacer {
   /** Of the latest steps. The least is the truth, as noise only adds. */
   private msPerKey: number[] = [];
   private owedMs = 0;
+  private stepFrom = performance.now();
 
   /** `duty` is the share, from 0 to 1. At 1 there are no rests, and batches may overlap. */
   private constructor(
@@ -86,22 +87,23 @@ export class Pacer {
     this.keyBytes += (bytes - this.keyBytes) / 4;
   }
 
-  /** Call after each step, with how many keys it took. */
-  async rest(keys: number, signal?: AbortSignal): Promise<void> {
+  /** Call after each step, with how many keys it took, and among how many connections the share is divided. */
+  async rest(keys: number, signal?: AbortSignal, sharedBy = 1): Promise<void> {
     if (this.flatOut) return;
     const busy = this.trips.map((trip) => this.serverTime(trip, keys));
-    const travelMs = this.trips.length * this.roundTripMs;
     this.trips = [];
     this.msPerKey = [...this.msPerKey.slice(-15), Math.max(0, ...busy) / keys];
-    const earnedMs = busy.reduce((sum, milliseconds) => sum + milliseconds, 0) * (1 / (this.duty * HEADROOM) - 1);
-    // The server has already rested while our batches travelled.
-    this.owedMs += Math.max(0, earnedMs - travelMs);
+    const busyMs = busy.reduce((sum, milliseconds) => sum + milliseconds, 0);
+    // The server has already rested while our batches travelled, and while we worked on its replies.
+    const stepMs = performance.now() - this.stepFrom;
+    this.owedMs += Math.max(0, (busyMs * sharedBy) / (this.duty * HEADROOM) - stepMs);
     if (this.owedMs >= 1) {
       const from = performance.now();
       await sleep(Math.min(this.owedMs, MAX_REST_MS), undefined, { signal }).catch(() => signal?.throwIfAborted());
       this.owedMs = this.owedMs > MAX_REST_MS ? 0 : Math.max(-2, this.owedMs - (performance.now() - from));
     }
     if (performance.now() - this.pingedAt > PING_EVERY_MS) await this.ping();
+    this.stepFrom = performance.now();
   }
 
   /** A long way varies by more than a batch takes, so a delay within that is put down to the network. */

@@ -24,6 +24,8 @@ export interface PassOptions {
   match?: string;
   /** The share of each server's thread to take, or 1 to go flat out. */
   duty: number;
+  /** How many scans divide `duty` among them at the moment, this one included. */
+  sharedBy?(): number;
   /** Flat out, how many keys may wait for `onPage` to finish while the scan goes on. Long names count as several. */
   keysInHand?: number;
   signal?: AbortSignal;
@@ -134,7 +136,7 @@ export class Pass {
         const mostPages = pacer.flatOut ? Math.max(2, keysInHand / count / Math.max(1, pacer.keyBytes / 100)) : 0;
         while (inHand.length > mostPages) await inHand.shift();
         // What the last page owes is paid after the first of the next database.
-        if (lane.cursor !== "0") await pacer.rest(count, signal);
+        if (lane.cursor !== "0") await pacer.rest(count, signal, this.options.sharedBy?.());
       }
       await Promise.all(inHand);
       lane.finished = lane.cursor === "0";
