@@ -11,7 +11,8 @@ import type { TargetCall } from "@/lib/feature/feature";
 import { readFindingsIn } from "@/lib/findings/records";
 import { formatBytes, formatCount, formatPercent, formatRate, type Figure } from "@/lib/format/numbers";
 import { formatDuration } from "@/lib/format/time";
-import { readFigures, readSeries } from "@/lib/metrics/history";
+import { METRICS } from "@/lib/metrics/figures";
+import { readFigures, readPeaks } from "@/lib/metrics/history";
 import { readSlowGroups } from "@/lib/slowlog/summary";
 import { readChanges } from "./changes";
 
@@ -41,25 +42,21 @@ export interface Incident {
   slowGroups: SlowGroup[];
 }
 
-async function readWorst(call: TargetCall, range: Range, metric: Metric): Promise<number | null> {
-  const values = (await readSeries(call, range, metric)).points.flatMap(({ value, peak }) => peak ?? value ?? []);
-  return values.length === 0 ? null : metric === "hitRate" ? Math.min(...values) : Math.max(...values);
-}
-
 export async function readIncident(call: TargetCall, range: Range): Promise<Incident> {
   const { services, target } = call;
   const [before, during] = [await readFigures(call, rangeBefore(range)), await readFigures(call, range)];
-  const figures = FIGURES.map(async ([label, metric, format]) => ({
+  const peaks = await readPeaks(call, range);
+  const figures = FIGURES.map(([label, metric, format]) => ({
     label,
     before: format(before[metric]),
     during: format(during[metric]),
-    worst: format(await readWorst(call, range, metric)),
+    worst: format(METRICS[metric].peak?.(peaks)),
   }));
   return {
     target,
     range,
     baseUrl: services.publicUrl(),
-    figures: await Promise.all(figures),
+    figures,
     findings: await readFindingsIn(services.db, target.id, range),
     events: await readEvents(services.db, target.id, range),
     actions: await readAudit(services.db, { targets: [target.id], range, limit: MAX_ACTIONS }),
