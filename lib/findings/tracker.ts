@@ -54,6 +54,12 @@ interface RuleState {
 const causeOf = ({ failure, episode }: Trouble): Cause | undefined =>
   failure ?? (episode && { ...episode.memo, severity: episode.diagnosis.severity });
 
+/** Milder troubles do not keep a worse one out. */
+function hasRoom(troubles: RuleState["troubles"], failure: Failure): boolean {
+  const rivals = [...troubles.values()].filter((trouble) => worstFirst(causeOf(trouble) ?? failure, failure) <= 0);
+  return rivals.length < MAX_OF_A_KIND;
+}
+
 function peakAfter({ peak }: Trouble, diagnosis: Diagnosis, { size = 0, supersedes }: Failure): Trouble["peak"] {
   const change = peak && !supersedes ? worstFirst(peak.diagnosis, diagnosis) : 1;
   if (!peak || change > 0) return { diagnosis, size };
@@ -141,10 +147,8 @@ export class Tracker {
     for (const failure of isLacking(state.last.verdict) ? [] : state.last.verdict) {
       const identity = identityOf(failure);
       const known = troubles.get(identity);
-      // A critical one gets in even when milder ones have taken the room.
-      const room = failure.severity === "critical" ? 2 * MAX_OF_A_KIND : MAX_OF_A_KIND;
       if (known) Object.assign(known, { failure, failedAt: now });
-      else if (troubles.size < room)
+      else if (hasRoom(troubles, failure))
         troubles.set(identity, {
           failure,
           since: now,

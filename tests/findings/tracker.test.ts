@@ -85,6 +85,12 @@ test("a finding outlasts a short lack of data, and the check says what it lacks"
   expect(checks[1]).toMatchObject({ state: "not-checkable", reason: "Needs a census." });
 });
 
+test("twenty notes do not keep a later warning out", () => {
+  const notes = Array.from({ length: 30 }, (_, n) => failure({ subject: `${n}`, severity: "info" }));
+  const { episodes } = play([{ cause: notes }, { cause: [...notes, failure()] }]);
+  expect([episodes.length, episodes.at(-1)?.diagnosis.severity]).toEqual([21, "warning"]);
+});
+
 test("a thousand failures of one kind open twenty findings, the critical one among them", () => {
   const cause = Array.from({ length: 1000 }, (_, n) =>
     failure({ subject: `${n}`, severity: n === 999 ? "critical" : "warning" }),
