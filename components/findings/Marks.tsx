@@ -6,6 +6,7 @@ import { useAction } from "@/components/data/useAction";
 import { useCan } from "@/components/data/useSession";
 import { ShowDialog } from "@/components/invalidation/DialogHost";
 import { Button } from "@/components/ui/Button";
+import { InlineError } from "@/components/ui/States";
 import { Time } from "@/components/ui/Time";
 import type { Finding } from "@/lib/api/findings";
 import { SilenceDialog } from "./SilenceDialog";
@@ -62,11 +63,7 @@ export function MarkButtons({ finding }: { finding: Finding }): ReactNode {
           Silence
         </Button>
       )}
-      {error && (
-        <span role="alert" className="text-xs text-bad">
-          {error.message}
-        </span>
-      )}
+      <InlineError>{error?.message}</InlineError>
     </>
   );
 }

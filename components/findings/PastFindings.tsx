@@ -3,9 +3,10 @@
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useRangeApi } from "@/components/data/useApi";
+import { CellButton } from "@/components/ui/Button";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
-import { Loaded } from "@/components/ui/States";
+import { EmptyLine, Loaded } from "@/components/ui/States";
 import { Time } from "@/components/ui/Time";
 import type { Finding } from "@/lib/api/findings";
 import { formatDuration } from "@/lib/format/time";
@@ -39,9 +40,9 @@ export function PastFindings(): ReactNode {
       sort: ({ name }) => name,
       cell: (finding) => (
         <>
-          <button type="button" onClick={() => show(finding)} className="mr-2 font-medium hover:underline">
+          <CellButton onClick={() => show(finding)} className="mr-2 font-medium">
             {finding.name}
-          </button>
+          </CellButton>
           <span className="text-muted">{finding.title}</span>
         </>
       ),
@@ -67,7 +68,7 @@ export function PastFindings(): ReactNode {
               defaultSort="-opened"
               onRowClick={show}
               maxHeight={330}
-              empty={<p className="px-4 py-3 text-muted">Nothing was found in this range.</p>}
+              empty={<EmptyLine>Nothing was found in this range.</EmptyLine>}
             />
           )}
         </Loaded>

@@ -6,6 +6,7 @@ import { useAction } from "@/components/data/useAction";
 import { useWriteRefusal } from "@/components/data/useSession";
 import { ShowDialog } from "@/components/invalidation/DialogHost";
 import { Button } from "@/components/ui/Button";
+import { InlineError } from "@/components/ui/States";
 import type { Finding, RemedyAction } from "@/lib/api/findings";
 import { RemedyDialog } from "./RemedyDialog";
 
@@ -26,11 +27,7 @@ export function RemedyButtons({ finding: { remedy, closedAt, severity } }: { fin
   if (closedAt !== null || remedy.actions.length === 0) return null;
   return (
     <div className="flex max-w-full flex-wrap items-center gap-2">
-      {resume.error && (
-        <span role="alert" className="text-xs text-bad">
-          {resume.error.message}
-        </span>
-      )}
+      <InlineError>{resume.error?.message}</InlineError>
       {remedy.actions.map((action) => (
         <Button
           key={action.do}

@@ -19,19 +19,19 @@ const PROSE = [
 function Entries({ entries }: Reply<"GET /runbook">): ReactNode {
   // The entries arrive after the browser has looked for the one in the address.
   useEffect(() => document.getElementById(location.hash.slice(1))?.scrollIntoView(), []);
+  // The first entry is the introduction.
+  const index = [...entries.slice(0, 1), ...entries.slice(1).sort((a, b) => a.title.localeCompare(b.title))];
   return (
     <div className="grid items-start gap-4 lg:grid-cols-[11rem_minmax(0,48rem)] lg:gap-8">
       <nav
         aria-label="Entries"
         className="columns-2 sm:columns-3 lg:sticky lg:top-16 lg:max-h-[calc(100dvh-5rem)] lg:columns-auto lg:overflow-y-auto"
       >
-        {entries
-          .toSorted((a, b) => a.title.localeCompare(b.title))
-          .map(({ id, title }) => (
-            <a key={id} href={`#${id}`} className="block py-0.5 text-muted hover:text-ink">
-              {title}
-            </a>
-          ))}
+        {index.map(({ id, title }) => (
+          <a key={id} href={`#${id}`} className="block py-0.5 text-muted hover:text-ink">
+            {title}
+          </a>
+        ))}
       </nav>
       <div className="min-w-0 space-y-3">
         {entries.map(({ id, title, html }) => (

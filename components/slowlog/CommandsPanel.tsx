@@ -37,7 +37,12 @@ export function CommandsPanel(): ReactNode {
             rowKey={(row) => row.command}
             defaultSort="-share"
             maxHeight={400}
-            empty={<Empty title="No commands on record">They are added up every 10 s, less Cachescope’s own.</Empty>}
+            empty={
+              <Empty title="No commands on record">
+                They are added up every 10 s from INFO commandstats, less Cachescope’s own. Some servers leave that
+                section out.
+              </Empty>
+            }
           />
         )}
       </Loaded>

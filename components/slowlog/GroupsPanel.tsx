@@ -2,6 +2,7 @@
 
 import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
+import { CellButton } from "@/components/ui/Button";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Panel } from "@/components/ui/Panel";
 import { Tabs } from "@/components/ui/Tabs";
@@ -23,11 +24,7 @@ function columnsFor<Row extends SlowGroup | SlowClient>(
   select: (row: Row) => void,
   format: (amount: number) => string,
 ): Column<Row>[] {
-  const cell = (row: Row): ReactNode => (
-    <button type="button" onClick={() => select(row)} className="block max-w-full truncate text-left hover:text-accent">
-      {name(row)}
-    </button>
-  );
+  const cell = (row: Row): ReactNode => <CellButton onClick={() => select(row)}>{name(row)}</CellButton>;
   return [
     { id: "name", header, cell },
     figureColumn<Row, "count">("count", "Count", formatCount, { width: 56 }),

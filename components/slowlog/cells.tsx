@@ -21,8 +21,8 @@ export function CommandCell({ command, on }: { command: string; on: string | nul
 export function ClientCell({ name, address }: { name: string; address: string }): ReactNode {
   if (!name) return address || UNKNOWN;
   return (
-    <span title={`${name} at ${address}`}>
-      <bdi>{name}</bdi> <span className="text-muted">{address}</span>
+    <span title={`${name} at ${address}`} className="flex gap-1">
+      <bdi className="max-w-64 truncate">{name}</bdi> <span className="text-muted">{address}</span>
     </span>
   );
 }

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { RULES } from "./rules";
 
 export interface RunbookEntry {
   id: string;
@@ -14,8 +15,9 @@ export async function readRunbook(rootDir: string): Promise<RunbookEntry[]> {
     .split(/^## /m)
     .slice(1)
     .map((section) => {
-      const [title = "", ...lines] = section.split("\n");
-      const id = title.toLowerCase().replaceAll(" ", "-");
+      const [heading = "", ...lines] = section.split("\n");
+      const id = heading.trim().toLowerCase().replaceAll(" ", "-");
+      const title = RULES.find(({ kind }) => kind === id)?.name ?? heading;
       return { id, title, html: marked.parse(lines.join("\n"), { async: false }) };
     });
 }

@@ -62,7 +62,7 @@ test("on a phone, a finding is acknowledged and silenced, and leads to its runbo
   await page.getByText("No problems but silenced ones").waitFor();
 
   await finding.getByRole("link", { name: "Runbook" }).click();
-  const heading = page.getByRole("heading", { name: "No maxmemory" });
+  const heading = page.getByRole("heading", { name: "No memory limit", level: 2 });
   await expect.poll(async () => (await heading.boundingBox())?.y).toBeLessThan(NARROW.height / 2);
   await settled(page);
   expect([await overflow(page), await axeViolations(page)]).toEqual([0, []]);
