@@ -3,8 +3,7 @@
 import type { ReactNode } from "react";
 import { useRange } from "@/components/data/useRange";
 import { Loading } from "@/components/ui/States";
-import { formatBytes, formatByteRate, formatCount } from "@/lib/format/numbers";
-import { PLOT, valueTicks } from "./axes";
+import { PLOT, ticksFor } from "./axes";
 import { Legend } from "./Legend";
 import { Overlay } from "./Overlay";
 import { Plot, type PlotProps } from "./Plot";
@@ -56,11 +55,7 @@ export function TimeChart({
     (most, point) => Math.max(most, point.value ?? 0, point.peak ?? 0),
     Math.max(max, limit?.value ?? 0),
   );
-  const ticks = valueTicks(
-    highest,
-    format === formatBytes || format === formatByteRate ? 1024 : 1000,
-    format === formatCount,
-  );
+  const ticks = ticksFor(highest, format);
   const blank = points.every((point) => point.value === null);
   const historyStart = useHistoryStart();
   const axis = span && historyStart !== null ? trimmed(span, historyStart, points) : (span ?? extent(series));

@@ -1,20 +1,30 @@
+import { formatByteRate, formatBytes, formatCount, formatPercent } from "@/lib/format/numbers";
 import { formatDay, formatIso, formatTime, type Zone } from "@/lib/format/time";
 import type { Span } from "./series";
 
 /** Pixels around the plot. They are fixed so that charts line up and the pointer's time is plain arithmetic. */
 export const PLOT = { left: 56, right: 8, top: 10, bottom: 22 };
 
-/** Round values from zero to at least `highest`. With `base` 1024 they are round in KB, MB and so on. A `whole` figure has no halves. */
-export function valueTicks(highest: number, base: 1000 | 1024 = 1000, whole = false): number[] {
+/**
+ * Round values from zero to at least `highest`. With `base` 1024 they are round in KB, MB and so on. Each is a multiple
+ * of `grain`, the least difference that its label can show.
+ */
+export function valueTicks(highest: number, base: 1000 | 1024 = 1000, grain = 0.01): number[] {
   if (!(highest > 0)) return [0, 1];
   const unit = base ** Math.max(0, Math.floor(Math.log(highest) / Math.log(base)));
   // Otherwise the top would be 1,000 KB, which reads as 0.98 MB.
   if (base === 1024 && highest > 800 * unit) return [0, 256, 512, 768, 1024].map((count) => count * unit);
-  const rough = highest / unit / 4;
-  const magnitude = 10 ** Math.floor(Math.log10(rough));
-  const steps = [1, 2, 2.5, 5, 10].map((factor) => factor * magnitude * unit);
-  const step = steps.find((size) => size >= rough * unit && (!whole || Number.isInteger(size))) ?? 1;
-  return Array.from({ length: Math.ceil(highest / step - 1e-9) + 1 }, (_, index) => index * step);
+  const rough = Math.max(highest / 4, grain);
+  const magnitude = 10 ** Math.floor(Math.log10(rough / unit)) * unit;
+  const fits = (size: number): boolean => size >= rough && (size >= 10 * grain || size !== 2.5 * magnitude);
+  const step = [1, 2, 2.5, 5].map((factor) => factor * magnitude).find(fits) ?? 10 * magnitude;
+  return Array.from({ length: Math.max(1, Math.ceil(highest / step - 1e-9)) + 1 }, (_, index) => index * step);
+}
+
+/** The value axis for figures in one of our formats. */
+export function ticksFor(highest: number, format: (value: number) => string): number[] {
+  if (format === formatBytes || format === formatByteRate) return valueTicks(highest, 1024, 1);
+  return valueTicks(highest, 1000, format === formatCount ? 1 : format === formatPercent ? 0.001 : 0.01);
 }
 
 const MINUTE = 60_000;

@@ -3,7 +3,7 @@ import { apiUrl, type Call, callApi, type ReadRoute, type Reply } from "@/compon
 import { polling, refreshEvery } from "@/components/data/useApi";
 import { useTargetId } from "@/components/data/useLinks";
 import { COMPARISONS, type Range, useRange } from "@/components/data/useRange";
-import type { Point, Series, Span } from "./series";
+import type { Point, Span } from "./series";
 
 export interface Earlier {
   /** Such as "the day before". */
@@ -48,15 +48,4 @@ export function useEarlierReply<R extends ReadRoute>(
     ...polling<Reply<R>>(refreshEvery(range, 5000)),
   });
   return { earlier, reply: data };
-}
-
-export function overlaid(series: Series, earlier: Earlier): Series {
-  const points = shifted(series.points, earlier) ?? [];
-  return {
-    label: `${series.label} ${earlier.phrase}`,
-    points,
-    kind: "line",
-    color: "var(--color-muted)",
-    dashed: true,
-  };
 }

@@ -147,7 +147,7 @@ export function FleetTable({ rows }: { rows: FleetRow[] }): ReactNode {
       columns={columns(links)}
       rowKey={(row) => row.id}
       onRowClick={(row) => router.push(links.page("", {}, row.id))}
-      maxHeight={760}
+      maxHeight="max(24rem, 100dvh - 18.5rem)"
       empty={<Empty title="No target matches" />}
     />
   );

@@ -1,6 +1,6 @@
 "use client";
 
-import { PlugZap } from "lucide-react";
+import { ChevronDown, PlugZap } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { FormDialog } from "@/components/ui/FormDialog";
 import { useAction } from "@/components/data/useAction";
@@ -93,10 +93,13 @@ export function ItemDialog({ list, item, onClose }: ItemDialogProps): ReactNode 
       {[...new Set(fields.flatMap(({ section }) => section ?? []))].map((section) => (
         <details
           key={section}
-          className="border-t pt-3"
+          className="group border-t pt-3"
           open={fields.some((field) => field.section === section && (initial[field.name] || isSaved(field.name)))}
         >
-          <summary className="cursor-pointer font-medium">{section}</summary>
+          <summary className="flex items-center justify-between font-medium">
+            {section}
+            <ChevronDown size={14} className="text-muted group-open:rotate-180" />
+          </summary>
           <div className={`${GRID} mt-3`}>{controls(section)}</div>
         </details>
       ))}

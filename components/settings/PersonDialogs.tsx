@@ -37,7 +37,7 @@ export function EditPersonDialog({ person, onClose }: { person: Person; onClose:
   const local = person.signsInWith === "password";
   return (
     <FormDialog
-      title={person.email}
+      title={`Edit ${person.email}`}
       description={!local && "Their role follows their groups at the OIDC provider."}
       verb="Save"
       action={change}
@@ -50,7 +50,7 @@ export function EditPersonDialog({ person, onClose }: { person: Person; onClose:
         );
       }}
     >
-      <RoleField defaultValue={person.role} disabled={!local} />
+      <RoleField defaultValue={person.role} disabled={!local} data-autofocus />
       {local && <NewPasswordField label="New password" required={false} />}
       <Checkbox
         name="disabled"

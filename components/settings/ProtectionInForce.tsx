@@ -33,7 +33,7 @@ export function ProtectionInForce(): ReactNode {
       align: "right",
       cell: ({ namespace, db }) => (
         <Button size="sm" onClick={() => mark.mutate({ params: { target }, body: { namespace, db, cache: false } })}>
-          Take the mark off
+          Unmark
         </Button>
       ),
     },

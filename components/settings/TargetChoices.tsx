@@ -20,9 +20,9 @@ export function TargetChoices({ value, onChange }: { value: string[]; onChange: 
   return (
     <fieldset className="min-w-0 space-y-1">
       <legend className="text-xs font-medium">Targets</legend>
-      <div className="grid max-h-40 gap-x-4 gap-y-1 overflow-y-auto wrap-anywhere sm:grid-cols-2">
+      <div className="grid max-h-40 gap-x-4 gap-y-1 overflow-y-auto rounded-md border border-edge px-2.5 py-2 wrap-anywhere sm:grid-cols-2">
         {[...names]
-          .sort(([, a], [, b]) => a.localeCompare(b))
+          .sort(([, a], [, b]) => a.localeCompare(b, "en", { numeric: true }))
           .map(([id, name]) => (
             <Checkbox
               key={id}

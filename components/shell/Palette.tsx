@@ -93,7 +93,7 @@ function useChoices(targetId: string | undefined, search: string): Record<string
       label: name,
       icon: Boxes,
       hint: `db ${db}`,
-      run: go(links.page("namespace", { name, db }, targetId)),
+      run: () => router.push(links.page("namespace", { name, db }, targetId)),
     })),
     "Time range": onTargetPage ? ranges : [],
     Settings: (admin ? SETTINGS : []).map(({ params, ...look }) => ({

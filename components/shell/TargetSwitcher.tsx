@@ -1,9 +1,10 @@
 "use client";
 
-import { ChevronsUpDown, Lock } from "lucide-react";
+import { ChevronsUpDown, Eye, Lock } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { useLinks } from "@/components/data/useLinks";
+import { useSession } from "@/components/data/useSession";
 import { useStaleness } from "@/components/data/useStaleness";
 import { matchingTargets } from "@/components/data/useTarget";
 import { Badge } from "@/components/ui/Badge";
@@ -19,6 +20,7 @@ const MOST_UNSEARCHED = 8;
 
 /** Which server this page is about, and the way to the same page of another. */
 export function TargetSwitcher({ target, targets }: { target: TargetSummary; targets: TargetSummary[] }): ReactNode {
+  const viewer = useSession()?.user?.role === "viewer";
   const stale = useStaleness();
   const name = <span className="truncate text-base font-semibold text-ink">{target.name}</span>;
   return (
@@ -29,6 +31,7 @@ export function TargetSwitcher({ target, targets }: { target: TargetSummary; tar
         <Menu
           variant="ghost"
           className="-ml-2 shrink! px-2!"
+          panelClassName="p-1 [position-area:bottom_span-right]"
           title="Switch target"
           label={
             <>
@@ -50,7 +53,17 @@ export function TargetSwitcher({ target, targets }: { target: TargetSummary; tar
         ) : (
           <TargetState status={target.status} />
         )}
-        {target.readOnly && <Badge icon={Lock}>Read-only</Badge>}
+        {target.readOnly ? (
+          <Badge icon={Lock} title="Bump and Invalidate are turned off for this target.">
+            Read-only
+          </Badge>
+        ) : (
+          viewer && (
+            <Badge icon={Eye} title="Scanning, Bump and Invalidate need the operator role.">
+              Viewer
+            </Badge>
+          )
+        )}
       </span>
     </>
   );

@@ -26,7 +26,8 @@ interface DataTableProps<Row> {
   defaultSort?: string;
   /** A short cut for the mouse. Keep a link or a button in the row for the keyboard. */
   onRowClick?: (row: Row) => void;
-  maxHeight?: number;
+  /** In pixels, or any CSS length. */
+  maxHeight?: number | string;
   /** Shown in place of a table with no rows. */
   empty?: ReactNode;
 }

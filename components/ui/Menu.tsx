@@ -2,7 +2,7 @@
 
 import { clsx } from "clsx";
 import { Check, type LucideIcon } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
+import { type FocusEvent, type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { Button, type ButtonProps } from "./Button";
 
 type PopoverProps = ButtonProps & {
@@ -16,7 +16,7 @@ export function Popover({ label, panelClassName = "p-3", children, ...button }: 
   const id = useId();
   const [open, setOpen] = useState(false);
   return (
-    <span className="contents" onKeyDown={open ? moveFocus : undefined}>
+    <span className="contents" onKeyDown={open ? moveFocus : undefined} onBlur={open ? closeIfLeft : undefined}>
       <Button popoverTarget={id} {...button}>
         {label}
       </Button>
@@ -40,6 +40,12 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const items = [...event.currentTarget.querySelectorAll<HTMLElement>("[data-menu-item]:enabled")];
   const current = items.findIndex((item) => item === document.activeElement);
   items.at(event.key === "ArrowDown" ? (current + 1) % items.length : Math.max(current, 0) - 1)?.focus();
+}
+
+/** The browser closes a popover at a click outside it, but leaves it open behind the Tab key. */
+function closeIfLeft({ currentTarget, relatedTarget }: FocusEvent<HTMLElement>): void {
+  if (relatedTarget && !currentTarget.contains(relatedTarget))
+    currentTarget.querySelector<HTMLElement>("[popover]")?.hidePopover();
 }
 
 export function closePopover(inside: Element): void {

@@ -109,7 +109,7 @@ test("a range can be read in UTC and compared with the day before", async () => 
   await page.getByRole("group", { name: "Memory over time" }).press("ArrowLeft");
   await expect
     .poll(() => page.getByRole("status").filter({ hasText: "Used" }).innerText())
-    .toMatch(/Used\s+–\s+was [\d.]+ MB/);
+    .toMatch(/Used\s+was [\d.]+ MB\s+–\s+Resident \(RSS\)\s+was [\d.]+ MB/);
 });
 
 test("the command palette reaches a namespace and the theme from the keyboard", async () => {

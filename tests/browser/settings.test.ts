@@ -89,7 +89,11 @@ test("each tab's form adds its item, on a phone", async () => {
       else await dialog.getByLabel(label, { exact: true }).fill(value);
     await dialog.getByRole("button", { name: /^(Add|Create)$/ }).click();
     if (tab === "Tokens") await dialog.getByRole("button", { name: "Done" }).click();
-    await page.getByRole("cell", { name: Object.values(fields)[0], exact: true }).waitFor();
+    await page
+      .getByRole("table")
+      .first()
+      .getByRole("cell", { name: Object.values(fields)[0], exact: true })
+      .waitFor();
     await settled(page);
     expect(await overflow(page), tab).toBe(0);
   }
@@ -112,8 +116,9 @@ test("a viewer changes their password by keyboard, and is asked to sign in again
       await page.keyboard.press(index < values.length - 1 ? "Tab" : "Enter");
     }
   }
+  await app.post("/people", { email: "kim@example.com", role: "viewer", password: PASSWORD });
   await page.goto("/settings?tz=utc");
-  await fillIn("Email", ["bob@example.com", PASSWORD]);
+  await fillIn("Email", ["kim@example.com", PASSWORD]);
   await page.getByText("Settings are for admins").waitFor();
   await page.getByRole("button", { name: "Your account" }).press("Enter");
   await page.getByRole("button", { name: "Change password" }).waitFor();
@@ -124,13 +129,13 @@ test("a viewer changes their password by keyboard, and is asked to sign in again
 
   const admin = await openPage(app.url, { token: ADMIN_TOKEN });
   await admin.goto("/settings?tab=people");
-  await admin.getByRole("button", { name: "Edit bob@example.com" }).click();
+  await admin.getByRole("button", { name: "Edit kim@example.com" }).click();
   await admin.getByLabel("Disabled").check();
   await admin.getByRole("button", { name: "Save" }).click();
-  await admin.getByRole("row", { name: /bob@example.com Disabled/ }).waitFor();
+  await admin.getByRole("row", { name: /kim@example.com Disabled/ }).waitFor();
 
   await page.getByText("Your sign-in has ended").waitFor();
   expect(new URL(page.url()).searchParams.get("next")).toBe("/settings?tz=utc");
-  await fillIn("Email", ["bob@example.com", "another password"]);
+  await fillIn("Email", ["kim@example.com", "another password"]);
   await page.getByText("An admin has disabled this account").waitFor();
 });

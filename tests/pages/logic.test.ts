@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { timeTicks, valueTicks } from "@/components/charts/axes";
+import { ticksFor, timeTicks, valueTicks } from "@/components/charts/axes";
 import { pointAt } from "@/components/charts/series";
 import { joinNamespaces } from "@/components/namespaces/join";
 import { sortRows } from "@/components/ui/columns";
 import type { NamespaceRow } from "@/lib/api/keyspace";
 import type { NamespaceTraffic } from "@/lib/api/traffic";
+import { formatCount, formatPercent } from "@/lib/format/numbers";
 
 test("a value axis starts at zero and covers the data in a few steps", () => {
   fc.assert(
@@ -17,10 +18,16 @@ test("a value axis starts at zero and covers the data in a few steps", () => {
     }),
   );
   expect(valueTicks(70 * 2 ** 20, 1024).map((bytes) => bytes / 2 ** 20)).toEqual([0, 20, 40, 60, 80]);
-  expect([valueTicks(2, 1000, true), valueTicks(9, 1000, true)]).toEqual([
-    [0, 1, 2],
-    [0, 5, 10],
-  ]);
+});
+
+test("a value axis has no step that its labels would round", () => {
+  const labels = (highest: number, format: (value: number) => string) =>
+    ticksFor(highest, format).map((it) => format(it));
+  expect(labels(0.009, formatPercent)).toEqual(["0%", "0.5%", "1.0%"]);
+  expect(labels(0.00002, formatPercent)).toEqual(["0%", "0.1%"]);
+  expect(labels(1, formatPercent)).toEqual(["0%", "25.0%", "50.0%", "75.0%", "100%"]);
+  expect(labels(2, formatCount)).toEqual(["0", "1", "2"]);
+  expect(labels(9, formatCount)).toEqual(["0", "5", "10"]);
 });
 
 test("a time axis has a few round times inside any range, with the day at midnight", () => {
