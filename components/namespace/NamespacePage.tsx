@@ -8,7 +8,7 @@ import { useApi, useRangeApi } from "@/components/data/useApi";
 import { useLinks } from "@/components/data/useLinks";
 import { BumpButton, InvalidateButton } from "@/components/invalidation/buttons";
 import { PastInvalidations } from "@/components/invalidation/PastInvalidations";
-import { sumRows } from "@/components/namespaces/join";
+import { isVersioned, sumRows } from "@/components/namespaces/join";
 import { CounterHelp } from "@/components/traffic/CounterHelp";
 import { OriginFigures } from "@/components/traffic/OriginFigures";
 import { Badge } from "@/components/ui/Badge";
@@ -87,7 +87,7 @@ function Namespace({ name, db }: { name: string; db: number | undefined }): Reac
       }
       actions={
         <>
-          {(watched ?? holdings?.versionKey) && <BumpButton namespace={name} db={db} />}
+          {(watched ?? isVersioned(holdings)) && <BumpButton namespace={name} db={db} />}
           <InvalidateButton request={{ namespace: name, db }} />
         </>
       }

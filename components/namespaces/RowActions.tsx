@@ -4,7 +4,7 @@ import { ChevronsUp, Ellipsis, Eraser, Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/Button";
 import { Menu, MenuItem } from "@/components/ui/Menu";
-import type { Namespace } from "./join";
+import { isVersioned, type Namespace } from "./join";
 
 export interface RowAction {
   kind: "bump" | "invalidate";
@@ -22,7 +22,7 @@ interface RowActionsProps {
 /** A row's buttons. In a narrow table, where the name needs the room, they share a menu. */
 export function RowActions({ row: { name, db, holdings, traffic }, protection, onAction }: RowActionsProps): ReactNode {
   const open = (kind: RowAction["kind"]) => (): void => onAction({ kind, name, db: db ?? undefined });
-  const versioned = Boolean(holdings?.versionKey ?? traffic?.versionKey);
+  const versioned = isVersioned(holdings) || Boolean(traffic?.versionKey);
   if (!versioned && !holdings) return null;
   return (
     <>

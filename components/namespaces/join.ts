@@ -43,6 +43,10 @@ export function sumRows(rows: readonly NamespaceRow[]): Holdings {
   };
 }
 
+/** Before its first bump a namespace has no version key, only a version in the names of its keys. */
+export const isVersioned = (holdings: Holdings | null): boolean =>
+  holdings !== null && (holdings.versionKey ?? holdings.newestVersion) !== null;
+
 const idOf = ({ name, db }: { name: string; db: number | null }): string => `${db} ${name}`;
 
 /** One row for each name and database that the census or the counters know. */

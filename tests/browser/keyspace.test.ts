@@ -21,7 +21,7 @@ beforeAll(async () => {
     ],
     3000,
   );
-  await loadKeyspace(redis.url, () => [["MSET", "blog:version:feed", 2, "blog:v2:feed:1", 1]], 1, 3);
+  await loadKeyspace(redis.url, () => [["MSET", "blog:title", 1, "blog:v1:feed:1", 1]], 1, 3);
   await redis.client.set("<img src=x>:1", "<b>bold</b>".repeat(9000), "EX", 9000);
   scope = await serveBin([redis.url, "--data-dir", `${redis.dir}/data`]);
   await scope.run("T/scans", { pace: "full" });
@@ -68,7 +68,7 @@ test("on a phone, a search finds keys and a census can be started", async () => 
     .toContainEqual({ pace: "gentle" });
 });
 
-test("on a phone, the Memory page leads to a database's namespaces, and a row's menu bumps one", async () => {
+test("on a phone, the Memory page leads to a database's namespaces, and a row's menu offers a first bump", async () => {
   const page = await openPage(scope.url, { token: ADMIN_TOKEN, viewport: NARROW });
   await page.goto(path.replace(/keys$/, "memory"));
   await page.getByRole("table", { name: "Memory by namespace" }).getByRole("link", { name: "shop:big" }).waitFor();
