@@ -85,7 +85,8 @@ export async function runJob(
   const started = await server
     .call<Action>(`/targets/${id}/${route}`, { body, idempotencyKey: key })
     .catch((error: unknown) => refuse(messageOf(error)));
-  if (started.endedAt !== null) console.error("This key was used before, so this is the outcome of that run.");
+  if (started.endedAt !== null)
+    console.error("This is the outcome of an earlier run. To act again, give another --idempotency-key.");
   const job = await follow(server, started, page);
 
   if (json) console.log(JSON.stringify(job));

@@ -1,11 +1,12 @@
 import { resolveRange } from "@/lib/api/common";
 import type { InvalidationParams, PreviewResult } from "@/lib/api/invalidation";
-import type { Watch } from "@/lib/feature/services";
 import { readCensus } from "@/lib/keyspace/stored";
 import { readFigures } from "@/lib/metrics/history";
 import { readNamespaces } from "@/lib/traffic/namespaces";
 import type { Scope } from "./keys";
-import { readVersions } from "./versions/records";
+import type { Run } from "./patience";
+import { openBook } from "./versions/book";
+import { findVersionKey } from "./versions/locate";
 
 /** From this many extra loads a second, an origin is better off with a ramp. */
 const FADE_FROM_LOADS = 50;
@@ -13,9 +14,16 @@ const HITS_WINDOW_SECONDS = 300;
 
 type Advice = Pick<PreviewResult, "extraLoadsPerSec" | "recommended">;
 
+/** It looks for the key, which a census that is still running has probably not met. */
+async function followsVersionKey(run: Run, db: number, namespace: string): Promise<boolean> {
+  const place = await findVersionKey(run, db, namespace);
+  const watched = place && (await openBook(run.watch)).get(place);
+  return place !== undefined && !watched?.unreadable && watched?.adoption !== "unseen";
+}
+
 /** Gives a function from the keys that each namespace would lose to what that costs, and the best way to do it. */
 export async function adviser(
-  watch: Watch,
+  run: Run,
   { db }: Scope,
   { namespace, version, expiring, key }: InvalidationParams,
 ): Promise<(losses: PreviewResult["namespaces"]) => Advice> {
@@ -23,6 +31,7 @@ export async function adviser(
   if (version === "old") return () => ({ extraLoadsPerSec: 0, recommended: "delete" });
   if (expiring) return () => ({ extraLoadsPerSec: null, recommended: "fade" });
 
+  const { watch } = run;
   const { services } = watch;
   const target = services.targets.get(watch.target.id);
   const range = resolveRange({ window: HITS_WINDOW_SECONDS });
@@ -33,11 +42,8 @@ export async function adviser(
   const sizes = new Map<string, number>();
   const rows = (await readCensus(watch))?.namespaces.filter((row) => row.db === db) ?? [];
   for (const { name, keys } of rows) sizes.set(name, (sizes.get(name) ?? 0) + keys);
-  const versionKey = rows.find((row) => row.name === namespace && row.version !== null && row.versionKey)?.versionKey;
-  const watched = (await readVersions(services.db, watch.target.id)).find(
-    (it) => it.db === db && it.key === versionKey,
-  );
-  const bumpable = version === undefined && versionKey && !watched?.unreadable && watched?.adoption !== "unseen";
+  const versioned = rows.some((row) => row.name === namespace && row.version !== null);
+  const bumpable = versioned && version === undefined && (await followsVersionKey(run, db, namespace ?? ""));
 
   return (losses) => {
     let loads: number | null = null;

@@ -11,7 +11,7 @@ export function chooseDatabase({ url, databases }: RedisTarget, holders: readonl
   throw new Problem(
     "refused",
     holders.length > 0
-      ? `The database is ambiguous: ${subject} is in databases ${holders.toSorted((a, b) => a - b).join(" and ")}. Give db.`
+      ? `The database is ambiguous: ${subject} is in databases ${holders.toSorted((a, b) => a - b).join(", ")}. Give db.`
       : `The database is ambiguous: ${subject} is in none of databases ${databases.join(", ")}. Check it, or give db.`,
   );
 }

@@ -37,7 +37,7 @@ async function reportRows({ watch, params, report }: Run): Promise<void> {
 async function count(run: Run, scope: Scope): Promise<PreviewResult> {
   const { watch, params } = run;
   const guard = await Guard.for(watch, scope, params);
-  const advise = await adviser(watch, scope, params);
+  const advise = await adviser(run, scope, params);
   const counts = new Counts();
   const samples: string[] = [];
   const names = new Set<string>();

@@ -71,10 +71,10 @@ async function resolveNamespace(run: Run, params: InvalidationParams, name: stri
   const finished = known.census?.complete ? known.census : undefined;
   const counted = new Set(finished?.namespaces.filter((row) => row.name === name).map(({ db }) => db));
   // A database that has filled since the census may hold the namespace too.
-  const possible = watch.redis.databases.filter(
-    (db) => counted.size === 0 || counted.has(db) || !finished?.databases.some((it) => it.db === db),
+  const uncounted = watch.redis.databases.filter(
+    (db) => counted.size === 0 || !finished?.databases.some((it) => it.db === db),
   );
-  const candidates = (params.db === undefined ? possible : [params.db]).map((db) => scopeIn(db));
+  const candidates = (params.db === undefined ? [...counted, ...uncounted] : [params.db]).map((db) => scopeIn(db));
   const holders = candidates.length > 1 ? await holdersAmong(run, params, candidates) : candidates.map(({ db }) => db);
   if (holders.length === 0) return null;
   const db = chooseDatabase(watch.redis, holders, subjectOf(params));

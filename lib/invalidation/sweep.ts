@@ -1,4 +1,5 @@
 import { Problem } from "@/lib/errors/problem";
+import { stateOf, type Watch } from "@/lib/feature/services";
 import { Walk } from "@/lib/keyspace/walk";
 import { BulkPipe } from "@/lib/redis/bulk";
 import { RedisFault } from "@/lib/redis/fault";
@@ -54,8 +55,12 @@ function noteStalls({ watch, report }: Run): { advance(): void; stop(): void } {
   return { advance, stop: () => (advance(), clearInterval(timer)) };
 }
 
+/** The scans under way on a target. Those of one pace share its part of the server's thread. */
+const scansOf = stateOf((_: Watch) => new Set<Visitor>());
+
 async function scan(run: Run, { db, match, includes }: Keys, visitor: Visitor, survey?: Survey): Promise<void> {
   const stalls = noteStalls(run);
+  const scans = scansOf(run.watch).add(visitor);
   try {
     for (let walks = 0; walks < MAX_WALKS; walks++) {
       const withStrays = new Set<object>();
@@ -65,6 +70,7 @@ async function scan(run: Run, { db, match, includes }: Keys, visitor: Visitor, s
         dbs: [db],
         match,
         signal: run.signal,
+        sharedBy: () => [...scans].filter(({ duty }) => duty === visitor.duty).length,
         patienceMs: patienceMs(run.watch),
         async onPage({ keys, pipe, lane }) {
           const meant = survey?.take(keys) ?? (includes ? keys.filter((key) => includes(key)) : keys);
@@ -79,6 +85,7 @@ async function scan(run: Run, { db, match, includes }: Keys, visitor: Visitor, s
     }
   } finally {
     stalls.stop();
+    scans.delete(visitor);
   }
   throw new Problem(
     "unavailable",

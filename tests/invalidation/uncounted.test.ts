@@ -65,7 +65,7 @@ it("a row of the first census's estimate is cleared in one scan, whatever its id
     redis.client,
     range(5000).map((index) => `post:${slug(index)}`),
   );
-  await fill(redis.url, "item:", 100_000);
+  await fill(redis.url, "shop:v1:item:", 100_000);
   const census = await app.post("T/scans");
   await expect.poll(async () => (await app.get("T/keyspace")).scannedKeys, { interval: 10 }).toBeGreaterThan(2000);
   await app.post(`/jobs/${census.id}/cancel`);
@@ -73,4 +73,7 @@ it("a row of the first census's estimate is cleared in one scan, whatever its id
   scans.length = 0;
   expect((await app.run("T/invalidations", { namespace: "post", pace: "full" })).result.affected).toBe(5000);
   expect([scans.length, await redis.client.dbsize()]).toEqual([1, 100_000]);
+  await redis.client.set("shop:version:item", 1);
+  const preview = await app.run("T/previews", { namespace: "shop:item", pace: "full" });
+  expect(preview.result).toMatchObject({ matched: 100_000, recommended: "bump" });
 });

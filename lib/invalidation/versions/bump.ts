@@ -86,6 +86,12 @@ async function raise(run: Run, place: VersionKey): Promise<Plan> {
     } finally {
       connection.close();
     }
+  }).catch((error: unknown) => {
+    if (!plan || !isFault(error) || !error.transient) throw error;
+    throw new Problem(
+      "unavailable",
+      `${error.message} ${place.key} may have been set to ${plan.to}; bump again to be sure.`,
+    );
   });
 }
 

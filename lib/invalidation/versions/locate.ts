@@ -139,9 +139,14 @@ export async function locateVersionKey(run: Run, { namespace, db, force }: BumpR
   return { db: chosen, key, namespace };
 }
 
+/** Undefined if the namespace has no version key in this database, and none was ever seen. */
+export async function findVersionKey(run: Run, db: number, namespace: string): Promise<VersionKey | undefined> {
+  return (await knownKeys(run, namespace, await rowsNamed(run, namespace), db))[0];
+}
+
 /** The version that the application reads now. It refuses where that is in doubt, since old versions hang on it. */
 export async function currentVersion(run: Run, db: number, namespace: string): Promise<number> {
-  const [place] = await knownKeys(run, namespace, await rowsNamed(run, namespace), db);
+  const place = await findVersionKey(run, db, namespace);
   if (!place)
     throw new Problem("refused", `${namespace} has no version key, so nothing shows which of its versions are old.`);
   const value = await patiently(run, () =>
