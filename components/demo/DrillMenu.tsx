@@ -1,8 +1,10 @@
 "use client";
 
 import { Siren } from "lucide-react";
+import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { useApi } from "@/components/data/useApi";
+import { useLinks } from "@/components/data/useLinks";
 import { Badge } from "@/components/ui/Badge";
 import { Button } from "@/components/ui/Button";
 import { Drawer } from "@/components/ui/Dialog";
@@ -12,6 +14,8 @@ import { DrillRow } from "./DrillRow";
 export function DrillMenu(): ReactNode {
   const [open, setOpen] = useState(false);
   const drills = useApi("GET /demo/drills").data?.drills ?? [];
+  const findings = useApi("GET /targets/:target/findings", { every: 2000, enabled: open });
+  const overview = useLinks().page("");
   const running = drills.filter(({ state }) => state === "running").length;
   return (
     <>
@@ -31,7 +35,20 @@ export function DrillMenu(): ReactNode {
       >
         <ul className="-my-3 divide-y">
           {drills.map((drill) => (
-            <DrillRow key={drill.id} drill={drill} />
+            <DrillRow key={drill.id} drill={drill}>
+              {findings.data?.findings.some(({ kind }) => drill.findings.includes(kind)) ? (
+                <Link
+                  href={overview}
+                  prefetch={false}
+                  onClick={() => setOpen(false)}
+                  className="text-accent hover:underline"
+                >
+                  {drill.state === "running" ? "See its finding" : "Its finding closes soon"}
+                </Link>
+              ) : (
+                findings.data && (drill.state === "running" ? "Waiting for its finding…" : "No finding is open")
+              )}
+            </DrillRow>
           ))}
         </ul>
       </Drawer>

@@ -7,7 +7,8 @@ import { CodeBlock } from "@/components/ui/Code";
 import { InlineError } from "@/components/ui/States";
 import type { Drill, DrillState } from "@/lib/api/demo";
 
-export function DrillRow({ drill }: { drill: Drill }): ReactNode {
+/** `children` says where the drill's finding stands. */
+export function DrillRow({ drill, children }: { drill: Drill; children: ReactNode }): ReactNode {
   const change = useAction("PUT /demo/drills/:id");
   const to = (state: DrillState): ButtonProps => ({
     size: "sm",
@@ -44,12 +45,17 @@ export function DrillRow({ drill }: { drill: Drill }): ReactNode {
         <>
           <p>{drill.remedy}</p>
           <CodeBlock code={drill.code} />
+          <div className="flex min-h-7 items-center gap-3">
+            {drill.state === "running" && (
+              <Button variant="primary" icon={Wrench} {...to("remedied")}>
+                Apply the remedy
+              </Button>
+            )}
+            <span role="status" className="text-muted">
+              {children}
+            </span>
+          </div>
         </>
-      )}
-      {drill.state === "running" && (
-        <Button variant="primary" icon={Wrench} {...to("remedied")}>
-          Apply the remedy
-        </Button>
       )}
       <InlineError>{change.error?.message}</InlineError>
     </li>

@@ -13,14 +13,15 @@ test("a newcomer on a phone starts a drill, sees it named, applies the remedy an
     await page.getByRole("button", { name: "Drills" }).click();
     await drill.getByRole("button", { name: button }).click();
     await drill.getByText(outcome, { exact: true }).waitFor();
-    expect(await axeViolations(page)).toEqual([]);
-    await page.keyboard.press("Escape");
-    expect(await overflow(page)).toBe(0);
+    expect([await axeViolations(page), await overflow(page)]).toEqual([[], 0]);
   }
 
-  await page.goto("/");
+  await page.goto("/t/bookshop/nodes");
   await press("Start", "Running");
+  await drill.getByRole("link", { name: "See its finding" }).click();
   await finding.waitFor();
   await press("Apply the remedy", "Remedied");
+  await drill.getByText("No finding is open").waitFor();
+  await page.keyboard.press("Escape");
   await finding.waitFor({ state: "hidden" });
 });
