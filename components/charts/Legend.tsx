@@ -13,18 +13,18 @@ interface LegendProps {
 /** Names a chart's series. One alone needs no naming. */
 export function Legend({ items, compared = items.some(({ earlier }) => earlier), className }: LegendProps): ReactNode {
   const { compare } = useRange();
-  const entries = [
+  const entries: { label: string; color?: string; dotted?: boolean }[] = [
     ...(items.length > 1 ? items : []),
-    ...(compared && compare ? [{ label: COMPARISONS[compare].label, color: "currentColor", dashed: true }] : []),
+    ...(compared && compare ? [{ label: COMPARISONS[compare].label, color: "currentColor", dotted: true }] : []),
   ];
   if (entries.length === 0) return null;
   return (
     <ul className={clsx("flex max-w-full flex-wrap gap-x-3 text-xs text-muted", className)}>
-      {entries.map(({ label, color, dashed }, index) => (
+      {entries.map(({ label, color, dotted }, index) => (
         <li key={index} className="flex max-w-full items-center gap-1.5">
           <span
             className="w-2.5 shrink-0 border-t-2"
-            style={{ borderColor: color ?? seriesColor(index), borderStyle: dashed ? "dotted" : "solid" }}
+            style={{ borderColor: color ?? seriesColor(index), borderStyle: dotted ? "dotted" : "solid" }}
           />
           <span className="truncate">{label}</span>
         </li>

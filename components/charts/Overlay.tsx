@@ -23,6 +23,8 @@ interface OverlayProps {
 /** A shorter drag, as a share of the width, is a click. */
 const LEAST_DRAG = 0.015;
 const KEY_STEPS = 60;
+/** More marks than this keep only their heads, since a year of deploys would paint the chart over. */
+const MOST_RULED_MARKS = 24;
 
 /** What lies over a plot: its marks, the shared crosshair with its read-out, and the range being dragged. */
 export function Overlay({ label, series, marks, span, format, top, onZoom }: OverlayProps): ReactNode {
@@ -91,7 +93,8 @@ export function Overlay({ label, series, marks, span, format, top, onZoom }: Ove
         <span
           key={index}
           className={clsx(
-            "absolute inset-y-0 border-l border-dashed border-current/50",
+            "absolute inset-y-0 border-l border-dashed",
+            marks.length > MOST_RULED_MARKS ? "border-transparent" : "border-current/50",
             TONE_TEXT[mark.tone ?? "neutral"],
           )}
           style={{ left: left(mark.t) }}

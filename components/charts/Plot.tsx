@@ -107,7 +107,7 @@ function Bars({ points, color, x, y }: Required<Series> & Scales): ReactNode {
   });
 }
 
-function Line({ points: given, earlier, kind, color, dashed, x, y, span }: Required<Series> & Scales): ReactNode {
+function Line({ points: given, earlier, kind, color, x, y, span }: Required<Series> & Scales): ReactNode {
   const fade = useId();
   const last = given.at(-1);
   const points = kind === "steps" && last ? [...given, { ...last, t: Math.max(last.t, span.to) }] : given;
@@ -135,13 +135,7 @@ function Line({ points: given, earlier, kind, color, dashed, x, y, span }: Requi
         <Curve {...curveOf((point) => point.value, earlier)} stroke={color} strokeOpacity={0.7} strokeDasharray="2 3" />
       )}
       {peaked && <Curve {...curveOf((point) => point.peak ?? point.value)} stroke={color} strokeOpacity={0.3} />}
-      <Curve
-        {...curve}
-        stroke={color}
-        strokeWidth={dashed ? 1.25 : 1.5}
-        strokeLinejoin="round"
-        strokeDasharray={dashed ? "3 3" : undefined}
-      />
+      <Curve {...curve} stroke={color} strokeWidth={1.5} strokeLinejoin="round" />
       {points.map(
         ({ t, value }, index) =>
           isLone(points, index) && <circle key={index} cx={x(t)} cy={y(value ?? 0)} r={1.75} fill={color} />,

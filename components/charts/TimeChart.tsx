@@ -47,7 +47,6 @@ export function TimeChart({
     points: one.points,
     kind: one.kind ?? (index === 0 ? "area" : "line"),
     color: one.color ?? seriesColor(index),
-    dashed: one.dashed ?? false,
     earlier: one.earlier ?? [],
   }));
   const points = drawn.flatMap((one) => [...one.points, ...one.earlier]);

@@ -21,8 +21,6 @@ export interface Series {
   kind?: "area" | "line" | "bar" | "steps";
   /** A CSS colour. By default, the palette's next. */
   color?: string;
-  /** For a forecast. */
-  dashed?: boolean;
   /** The same figure in the period that the reader compares with, moved onto this one. */
   earlier?: readonly Point[];
 }

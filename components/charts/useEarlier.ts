@@ -5,7 +5,7 @@ import { useTargetId } from "@/components/data/useLinks";
 import { COMPARISONS, type Range, useRange } from "@/components/data/useRange";
 import type { Point, Span } from "./series";
 
-export interface Earlier {
+interface Earlier {
   /** Such as "the day before". */
   phrase: string;
   shiftMs: number;

@@ -12,7 +12,7 @@ import { CopyButton } from "@/components/ui/Code";
 import { Field, Input } from "@/components/ui/Form";
 import { closePopover, MenuItem, Popover } from "@/components/ui/Menu";
 import { Tabs } from "@/components/ui/Tabs";
-import { formatDate, formatDay, formatDuration, formatIso, formatTime, type Zone } from "@/lib/format/time";
+import { formatDate, formatDuration, formatIso, formatTime, type Zone } from "@/lib/format/time";
 
 /** As far back as history goes by default. */
 const LONGEST = 396 * 86_400;
@@ -25,10 +25,12 @@ export function windowLabel(seconds: number): string {
     .replace(/^(\d+) d$/, "$1 days")}`;
 }
 
+/** A day is named once, and not at all if the whole range is today. */
 function spanLabel({ from, to }: Span, zone: Zone): string {
   const time = (at: number): string => formatTime(at, zone).slice(0, to - from < 600_000 ? 8 : 5);
-  const sameDay = to - from < 86_400_000 && formatDay(from, zone) === formatDay(to, zone);
-  return `${formatDate(from, zone)}, ${time(from)} – ${sameDay ? "" : `${formatDate(to, zone)}, `}${time(to)}`;
+  const [first, last, today] = [from, to, Date.now()].map((at) => formatDate(at, zone));
+  if (first !== last) return `${first}, ${time(from)} – ${last}, ${time(to)}`;
+  return `${first === today ? "" : `${first}, `}${time(from)} – ${time(to)}`;
 }
 
 /** The page's address with the range fixed, so that whoever opens it later sees the same. */

@@ -44,8 +44,9 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 
 /** The browser closes a popover at a click outside it, but leaves it open behind the Tab key. */
 function closeIfLeft({ currentTarget, relatedTarget }: FocusEvent<HTMLElement>): void {
-  if (relatedTarget && !currentTarget.contains(relatedTarget))
-    currentTarget.querySelector<HTMLElement>("[popover]")?.hidePopover();
+  // A click inside may focus an ancestor, such as a table that scrolls.
+  if (!relatedTarget || currentTarget.contains(relatedTarget) || relatedTarget.contains(currentTarget)) return;
+  currentTarget.querySelector<HTMLElement>("[popover]")?.hidePopover();
 }
 
 export function closePopover(inside: Element): void {

@@ -6,7 +6,7 @@ type Figures = Partial<Record<"affected" | "protected" | "from" | "to", number>>
 export function describeResult(params: unknown, result: unknown): string | null {
   const { affected, protected: kept = 0, from, to, adoption } = (result ?? {}) as Figures;
   if (typeof from === "number" && typeof to === "number")
-    return `Version ${from} → ${to}${adoption === "unseen" ? ", not taken up by the application" : ""}`;
+    return `Version ${from} → ${to}${adoption === "unseen" ? ", no new entry seen" : ""}`;
   if (affected === undefined) return null;
   const verb = (params as { mode?: unknown } | null)?.mode === "fade" ? "set to expire" : "deleted";
   return `${plural(affected, "key")} ${verb}${kept > 0 ? `, ${formatCount(kept)} protected` : ""}`;

@@ -22,7 +22,7 @@ export function formatDuration(ms: Figure): string {
 
 /** The same, from microseconds, as the slow log and command statistics count. */
 export function formatMicros(us: Figure): string {
-  return formatDuration(isKnown(us) ? us / 1000 : null);
+  return us === 0 ? "0 µs" : formatDuration(isKnown(us) ? us / 1000 : null);
 }
 
 /** `just now`, `3 min ago` or `in 2 h`. */
