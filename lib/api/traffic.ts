@@ -150,7 +150,9 @@ export const trafficApi = {
   "GET /targets/:target/namespaces": {
     summary: "Each namespace's hits, misses and version, most reads first",
     role: "viewer",
-    query: rangeQuery,
+    query: rangeQuery.safeExtend({
+      mostMisses: queryInt.optional().describe("Only this many of the measured namespaces, most misses first"),
+    }),
     reply: z.object({
       namespaces: z.array(namespaceTrafficSchema),
       /** What is wrong with a source of counters, or has been folded. */

@@ -16,7 +16,17 @@ import { sampleDocument } from "./sample/stored";
 import { readTrafficSeries } from "./series";
 
 const handlers: Handlers<typeof trafficApi> = {
-  "GET /targets/:target/namespaces": (call) => readNamespaces(call, resolveRange(call.query)),
+  async "GET /targets/:target/namespaces"(call) {
+    const { mostMisses } = call.query;
+    const { namespaces, notes } = await readNamespaces(call, resolveRange(call.query));
+    if (mostMisses === undefined) return { namespaces, notes };
+    const measured = namespaces.filter(({ source }) => source !== null);
+    return {
+      namespaces: measured.sort((a, b) => (b.missesPerSec ?? 0) - (a.missesPerSec ?? 0)).slice(0, mostMisses),
+      notes,
+    };
+  },
+
   "GET /targets/:target/namespace-traffic": (call) => readNamespace(call, resolveRange(call.query), call.query),
   "GET /targets/:target/traffic-series": (call) => readTrafficSeries(call, resolveRange(call.query), call.query),
   "GET /targets/:target/origin": (call) => readOrigin(call, resolveRange(call.query)),

@@ -31,6 +31,7 @@ describe.concurrent("reported counters", () => {
     await expect.poll(detail, PATIENTLY).toMatchObject({ hits: 90, misses: 10, hitRate: 0.9 });
     expect(await detail()).toMatchObject({ meanLoadMs: 50, savedMs: 4500, loadsEstimated: false });
     expect(await rowOf(app, "new:one")).toMatchObject({ misses: 7, hitRate: 0, loadsEstimated: true, version: null });
+    expect((await app.get("T/namespaces?mostMisses=2")).namespaces).toMatchObject([{ misses: 10 }, { misses: 7 }]);
     expect((await app.get("T/namespace-traffic?name=shop:detail")).counters).toMatchObject({ load: 8, absent: null });
 
     await client.multi().del(HASH).hincrby(HASH, "hit:shop:detail", 10).exec();
@@ -151,7 +152,7 @@ describe.concurrent("reported counters", () => {
     expect(await rowOf(app, "site")).toMatchObject({ hits: 400, source: "app" });
     expect(await rowOf(app, "tiles")).toMatchObject({ hitRate: 0.5 });
     expect((await app.get("T/namespaces")).notes).toEqual([
-      "The Prometheus endpoint locked cannot be read: it answered HTTP 401.",
+      "The metrics endpoint “locked” cannot be read: it answered HTTP 401.",
     ]);
   });
 

@@ -90,6 +90,10 @@ test("a key that HOTKEYS ranks first for its size alone gets its low rate", () =
   expect(rateOf({ key: "k", cpuShare: 0.5, netShare: 0.4, bytesPerSec: 40_000 }, 2000, 1e6)).toBe(800);
 });
 
+test("a small key whose CPU time HOTKEYS understates gets the rate that its bytes prove", () => {
+  expect(rateOf({ key: "k", cpuShare: 0.01, netShare: 0.3, bytesPerSec: 20_000 }, 2000, 40)).toBe(500);
+});
+
 test("the rows chosen for a range cover it once, with no hole", () => {
   fc.assert(
     fc.property(fc.nat(1e8), fc.integer({ min: 1, max: 4e6 }), (start, length) => {

@@ -39,7 +39,7 @@ export class Scraper {
     const trails = new Map<string, ScrapeTrail>();
     let answered = false;
     const reads = this.endpoints.map(async (endpoint) => {
-      const say = (problem: string): unknown => problems.add(`The Prometheus endpoint ${endpoint.name} ${problem}.`);
+      const say = (problem: string): unknown => problems.add(`The metrics endpoint “${endpoint.name}” ${problem}.`);
       const fail = (error: unknown): unknown =>
         say(`cannot be read: ${CAUSES[codeOf(error) ?? ""] ?? messageOf(error)}`);
       const scrape = async (address: string): Promise<void> => {

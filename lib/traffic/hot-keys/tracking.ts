@@ -59,8 +59,10 @@ export function parseRun(reply: Reply): Tracked[] {
 
 /** The server counts no commands. A key that is merely large or slow leads in one share, and a hot one in both. */
 export function rateOf({ cpuShare, netShare, bytesPerSec }: Tracked, nodeOps: number, bytes: number | null): number {
-  const rate = Math.min(cpuShare, netShare) * nodeOps;
-  return bytes && bytesPerSec / rate > WHOLE_VALUE_BYTES ? Math.min(rate, bytesPerSec / bytes) : rate;
+  // CPU time is noisy for cheap commands, and it takes at least this many to move the key's bytes.
+  const ifSentWhole = bytes ? bytesPerSec / bytes : 0;
+  const rate = Math.min(Math.max(cpuShare * nodeOps, ifSentWhole), netShare * nodeOps);
+  return bytes && bytesPerSec / rate > WHOLE_VALUE_BYTES ? Math.min(rate, ifSentWhole) : rate;
 }
 
 /** Whether the node has the command as Redis defines it. Valkey has another of the same name. */
