@@ -123,9 +123,11 @@ const changesFinding = { role: "operator", reply: findingSchema } as const;
 
 export const findingsApi = {
   "GET /findings": {
-    summary: "How many findings are open on each target, leaving out silenced ones",
+    summary: "How many findings are open on each target, and the worst, leaving out silenced ones",
     role: "viewer",
-    reply: z.object({ targets: z.array(countsSchema.extend({ id: z.string() })) }),
+    reply: z.object({
+      targets: z.array(countsSchema.extend({ id: z.string(), worst: z.string().nullable().describe("Its title") })),
+    }),
   },
   "GET /targets/:target/findings": {
     summary: "The open findings, worst first, and the state of every check",

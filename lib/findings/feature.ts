@@ -12,7 +12,7 @@ import { checksDocument } from "./checks";
 import { collectFindings } from "./collector";
 import { closeOrphans } from "./episodes";
 import { purgeJob } from "./purge";
-import { countOpenFindings, readFinding, readFindingsIn, readOpenFindings } from "./records";
+import { readFinding, readFindingsIn, readOpenFindings, summarizeOpenFindings } from "./records";
 import { readRunbook } from "./runbook";
 
 type FindingCall = TargetCall & { params: { id: string } };
@@ -46,8 +46,8 @@ async function mark(call: FindingCall, { action, verb, reason, set, everyTime }:
 
 const handlers: Handlers<typeof findingsApi> = {
   async "GET /findings"({ services, actor }) {
-    const countsOf = await countOpenFindings(services.db);
-    return { targets: visibleTargets(services, actor).map(({ id }) => ({ id, ...countsOf(id) })) };
+    const summaryOf = await summarizeOpenFindings(services.db);
+    return { targets: visibleTargets(services, actor).map(({ id }) => ({ id, ...summaryOf(id) })) };
   },
   "GET /targets/:target/findings": async ({ services: { db }, target }) => ({
     findings: await readOpenFindings(db, target.id),

@@ -1,6 +1,7 @@
 import type { Selectable } from "kysely";
 import type { Range } from "@/lib/api/common";
 import type { Diagnosis, Finding, FindingCounts, Severity } from "@/lib/api/findings";
+import { groupBy } from "@/lib/keyspace/grouping/edges";
 import type { Db, Tables } from "@/lib/store/schema";
 import { worstFirst } from "./severity";
 
@@ -28,32 +29,37 @@ export async function readFinding(db: Db, id: string): Promise<Finding | undefin
   return row && toFinding(row);
 }
 
-/** Of one target, or of all. Worst first, then newest first. */
+/** Worst first, then newest first. */
+function inOrder<T extends Pick<Finding, "id" | "severity" | "openedAt">>(findings: T[]): T[] {
+  return findings.sort((a, b) => worstFirst(a, b) || b.openedAt - a.openedAt || a.id.localeCompare(b.id));
+}
+
+/** Of one target, or of all. */
 export async function readOpenFindings(db: Db, target?: string): Promise<Finding[]> {
   const open = db.selectFrom("findings").selectAll().where("closedAt", "is", null);
   const rows = await (target === undefined ? open : open.where("target", "=", target)).execute();
-  return rows.map(toFinding).sort((a, b) => worstFirst(a, b) || b.openedAt - a.openedAt || a.id.localeCompare(b.id));
+  return inOrder(rows.map(toFinding));
 }
 
 /** What decides who is told of a finding. */
 export type Standing = Pick<Finding, "id" | "target" | "severity" | "openedAt"> & { silenced: boolean };
 
-/** Every open finding without its evidence, which is too much to parse each second. Worst first, then oldest first. */
+/** Every open finding without its evidence, which is too much to parse each second. */
 export async function readStandings(db: Db): Promise<Standing[]> {
   const rows = await db
     .selectFrom("findings")
     .select(["id", "target", "severity", "openedAt", "silencedUntil"])
     .where("closedAt", "is", null)
     .execute();
-  return rows
-    .map(({ id, target, severity, openedAt, silencedUntil }) => ({
+  return inOrder(
+    rows.map(({ id, target, severity, openedAt, silencedUntil }) => ({
       id,
       target,
       severity: severity as Severity,
       openedAt,
       silenced: (silencedUntil ?? 0) > Date.now(),
-    }))
-    .sort((a, b) => worstFirst(a, b) || a.openedAt - b.openedAt);
+    })),
+  );
 }
 
 /** Those that were open at any time in the range, newest first. */
@@ -70,18 +76,18 @@ export async function readFindingsIn(db: Db, target: string, { from, to }: Range
   return rows.map(toFinding);
 }
 
-/** Gives the open findings of a target that are not silenced, by severity. */
-export async function countOpenFindings(db: Db): Promise<(target: string) => FindingCounts> {
-  const rows = await db
-    .selectFrom("findings")
-    .select(({ fn }) => ["target", "severity", fn.countAll<number>().as("count")])
-    .where("closedAt", "is", null)
-    .where((row) => row.or([row("silencedUntil", "is", null), row("silencedUntil", "<=", Date.now())]))
-    .groupBy(["target", "severity"])
-    .execute();
-  const counts = new Map(rows.map(({ target, severity, count }) => [`${severity} ${target}`, count]));
+/** Gives the open findings of a target that are not silenced: how many of each severity, and the worst one's title. */
+export async function summarizeOpenFindings(
+  db: Db,
+): Promise<(target: string) => FindingCounts & { worst: string | null }> {
+  const heard = (await readStandings(db)).filter(({ silenced }) => !silenced);
+  const byTarget = groupBy(heard, ({ target }) => target);
+  const ids = [...byTarget.values()].flatMap(([worst]) => worst?.id ?? []);
+  const rows = ids.length > 0 ? await db.selectFrom("findings").selectAll().where("id", "in", ids).execute() : [];
+  const titles = new Map(rows.map(toFinding).map(({ target, title }) => [target, title]));
   return (target) => {
-    const of = (severity: Severity): number => counts.get(`${severity} ${target}`) ?? 0;
-    return { critical: of("critical"), warning: of("warning"), info: of("info") };
+    const of = (severity: Severity): number =>
+      byTarget.get(target)?.filter((it) => it.severity === severity).length ?? 0;
+    return { critical: of("critical"), warning: of("warning"), info: of("info"), worst: titles.get(target) ?? null };
   };
 }

@@ -68,13 +68,13 @@ describe.concurrent("a finding's life", () => {
   test("a silence needs a reason, is audited, holds when the trouble returns, and can be ended", async (context) => {
     const { redis, app, expect } = await stage(context, []);
     const counts = async () => (await app.get("/findings")).targets[0];
-    const { id } = await app.opens("no-maxmemory");
-    expect(await counts()).toMatchObject({ critical: 0, warning: 1, info: 0 });
+    const { id, title } = await app.opens("no-maxmemory");
+    expect(await counts()).toMatchObject({ critical: 0, warning: 1, info: 0, worst: title });
     expect((await app.request("POST", `T/findings/${id}/silence`, { seconds: 60, reason: " " })).status).toBe(400);
     expect((await app.request("POST", "T/findings/nope/acknowledgement", {})).status).toBe(404);
 
     const { silenced } = await app.post(`T/findings/${id}/silence`, { seconds: 3600, reason: "A test box" });
-    expect(await counts()).toMatchObject({ warning: 0 });
+    expect(await counts()).toMatchObject({ warning: 0, worst: null });
     expect((await app.get("/audit")).entries[0]).toMatchObject({ action: "silence", reason: "A test box" });
     await redis.client.config("SET", "maxmemory", "64mb");
     await app.closes("no-maxmemory");
