@@ -4,6 +4,8 @@ import type { CountedNamespace, Counts, Lacking, Observed } from "../observed";
 /** A namespace that has counted nothing for this long has no trouble left to show. */
 const SILENT_AFTER_MS = 120_000;
 const MAX_POINTS = 90;
+/** Enough for a load to have been counted after its miss. */
+const RECENT_TICKS = 10;
 /** Readings come a little early or late, which must not add one to a window. */
 const SLACK_MS = 500;
 
@@ -41,8 +43,8 @@ export function lackOfTraffic({ counters, sample }: Observed, counter?: "absent"
   if (sample) return undefined;
   if (counters.length === 0) return { lacks: "counters from the application, or a traffic sample", closes: true };
   const has = (field: keyof Counts): boolean =>
-    counters.some(({ ticks }) => ticks.findLast(({ counts }) => counts[field] > 0));
-  if (!counter || !has("miss") || has("load") || has(counter)) return undefined;
+    counters.some(({ ticks }) => ticks.slice(-RECENT_TICKS).some(({ counts }) => counts[field] > 0));
+  if (!counter || !has("miss") || has("load") || has("filtered") || has(counter)) return undefined;
   return { lacks: `the load and ${counter} counters from the application, or a traffic sample`, closes: true };
 }
 

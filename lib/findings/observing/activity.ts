@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { readEvents } from "@/lib/activity/events";
-import type { InvalidationParams, InvalidationResult, Version } from "@/lib/api/invalidation";
+import type { InvalidationParams, InvalidationResult } from "@/lib/api/invalidation";
 import type { Job } from "@/lib/api/jobs";
 import { forTarget } from "@/lib/config/target";
 import type { Watch } from "@/lib/feature/services";
@@ -73,7 +73,7 @@ export class Activity {
     const warmUpMs = thresholds.warmUpSeconds * 1000;
     const events = await readEvents(db, target.id, { from: now - HOUR_MS, to: now });
     const jobs = await this.readClearings(now);
-    const versions = await Promise.all((await readVersions(db, target.id)).map((each) => this.stateOf(each)));
+    const versions = await this.readVersionStates();
 
     // An application that raises a version itself has invalidated its namespace too.
     const before = new Map(
@@ -122,17 +122,30 @@ export class Activity {
     return rows.map(toJob) as Clearing[];
   }
 
-  private async stateOf({ namespace, db, key, value, highest, resetAt }: Version): Promise<VersionState> {
-    const state = { name: namespace, db, versionKey: key, current: value, highest: highest ?? 1 };
-    return { ...state, resetAt: resetAt !== null && (await this.startedEmptyAround(resetAt)) ? null : resetAt };
+  private async readVersionStates(): Promise<VersionState[]> {
+    const versions = await readVersions(this.watch.services.db, this.watch.target.id);
+    const emptyStarts = versions.some(({ resetAt }) => resetAt !== null) ? await this.readEmptyStarts() : [];
+    return versions.map(({ namespace, db, key, value, highest, resetAt }) => ({
+      name: namespace,
+      db,
+      versionKey: key,
+      current: value,
+      highest: highest ?? 1,
+      resetAt: emptyStarts.some((at) => Math.abs(at - (resetAt ?? 0)) <= SAME_MOMENT_MS) ? null : resetAt,
+    }));
   }
 
   /** A cache that keeps nothing over a restart is healthy, and has no old entry left that could return. */
-  private async startedEmptyAround(at: number): Promise<boolean> {
+  private async readEmptyStarts(): Promise<number[]> {
     const { services, target, redis } = this.watch;
     const [primary, ...otherShards] = redis.primaries;
-    if (otherShards.length > 0 || primary?.latest?.info.number("rdb_last_load_keys_loaded")) return false;
-    const around = await readEvents(services.db, target.id, { from: at - SAME_MOMENT_MS, to: at + SAME_MOMENT_MS });
-    return around.some(({ kind, subject }) => kind === "restart" && subject === primary?.address);
+    if (otherShards.length > 0 || primary?.latest?.info.number("rdb_last_load_keys_loaded")) return [];
+    const restarts = services.db
+      .selectFrom("events")
+      .select("at")
+      .where("target", "=", target.id)
+      .where("kind", "=", "restart");
+    const rows = await (primary ? restarts.where("subject", "=", primary.address) : restarts).execute();
+    return rows.map(({ at }) => at);
   }
 }

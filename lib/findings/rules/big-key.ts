@@ -49,15 +49,13 @@ export const bigKey = censusRule({
   check(census, seen) {
     if (census.sizesMissing) return { lacks: `the sizes of keys. ${census.sizesMissing}` };
     const { bigKeyBytes, bigKeyElements, bigKeyCriticalBytes } = seen.thresholds;
+    const rows = new Map(census.namespaces.map((row) => [`${row.db} ${row.pattern}`, row]));
     return census.bigKeys
       .filter(({ bytes, elements }) => bytes > bigKeyBytes || (elements ?? 0) > bigKeyElements)
       .filter(
         ({ key, db }) =>
           !key.startsWith("cachescope:") && !clearedSince(census, seen, db).some((each) => each.key === key),
       )
-      .map((big) => {
-        const row = census.namespaces.find(({ db, pattern }) => db === big.db && pattern === big.pattern);
-        return failure(big, row, big.bytes > bigKeyCriticalBytes);
-      });
+      .map((big) => failure(big, rows.get(`${big.db} ${big.pattern}`), big.bytes > bigKeyCriticalBytes));
   },
 });

@@ -24,15 +24,17 @@ function canFreeEnough(seen: Observed, { policy, evictable }: MemoryUse): boolea
 }
 
 function forecast(samples: readonly Sample[], { tens }: LiveNode, limit: number): number {
-  const points = samples.map(({ t, usedMemory }) => ({ t, value: usedMemory }));
-  const level = (quarter: number): number => points[Math.round(((points.length - 1) * quarter) / 4)]?.value ?? NaN;
+  const level = (quarter: number): number =>
+    samples[Math.round(((samples.length - 1) * quarter) / 4)]?.usedMemory ?? NaN;
   const growth = level(4) - level(0);
   // An import, or a burst that has ended, leaves a quarter with next to none of the growth.
   const isSteady = [1, 2, 3, 4].every((quarter) => level(quarter) - level(quarter - 1) > growth / 16);
-  const start = points[0]?.t ?? 0;
+  if (!isSteady) return Infinity;
+  const start = samples[0]?.t ?? 0;
   // A cache that refills levels off where it was before.
   const before = tens.filter(({ t }) => t + 10_000 <= start).map(({ peakUsedMemory }) => peakUsedMemory ?? 0);
-  if (!isSteady || level(4) - Math.max(level(0), ...before) < limit * LEAST_GROWTH) return Infinity;
+  if (level(4) - Math.max(level(0), ...before) < limit * LEAST_GROWTH) return Infinity;
+  const points = samples.map(({ t, usedMemory }) => ({ t, value: usedMemory }));
   const left = secondsUntilFull(points, limit) ?? Infinity;
   return left * 1000 <= REACH * ((points.at(-1)?.t ?? 0) - start) ? left : Infinity;
 }
@@ -50,7 +52,7 @@ function secondsLeft(node: LiveNode, { limit }: MemoryUse): number {
   const trends = [seconds.slice(-20), seconds.slice(-60), seconds, tens.slice(-30), tens];
   const left = Math.min(...trends.map((samples) => forecast(samples, node, limit)));
   // A cold cache levels off when its keys begin to expire.
-  return lifetimeSeconds(node) < left ? Infinity : left;
+  return left < Infinity && left <= lifetimeSeconds(node) ? left : Infinity;
 }
 
 export const memoryPressure: Rule = {

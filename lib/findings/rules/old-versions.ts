@@ -12,9 +12,10 @@ export const oldVersions = censusRule({
     const { thresholds, versions } = seen;
     if (census.sizesMissing) return { lacks: `the sizes of keys. ${census.sizesMissing}` };
     // Without a version key, `api:v1` beside `api:v2` may both be in use.
-    const currentOf = ({ db, versionKey }: Row): number | null | undefined =>
-      versions.find((state) => state.db === db && state.versionKey === versionKey)?.current ??
-      census.versionKeys.find((each) => each.db === db && each.key === versionKey)?.value;
+    const current = new Map(census.versionKeys.map(({ db, key, value }) => [`${db} ${key}`, value]));
+    for (const state of versions)
+      if (state.current !== null) current.set(`${state.db} ${state.versionKey}`, state.current);
+    const currentOf = ({ db, versionKey }: Row): number | null | undefined => current.get(`${db} ${versionKey}`);
     const isDeleted = ({ db, name }: Row): boolean =>
       clearedSince(census, seen, db).some(({ namespace, version }) => namespace === name && version === "old");
     const old = census.namespaces.filter(
