@@ -76,7 +76,9 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
   const wildcard = /^[*?[]/.test(pattern ?? namespace ?? "");
   const reason = choices.reason.trim() || undefined;
   const allowed =
-    ready && (method === "bump" || (!nothing && (!wildcard || typed === target?.name) && (!lift || reason)));
+    ready &&
+    !preview.error &&
+    (method === "bump" || (!nothing && (!wildcard || typed === target?.name) && (!lift || reason)));
 
   function run(): void {
     const db = result?.db;
@@ -92,7 +94,7 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
 
   const choosing = !preview.error && (!nothing || methods.includes("bump"));
   const amount = ready ? approximately(plural(count, "key"), !result?.exact) : "keys";
-  const error = preview.error ?? (invalidate.error ?? bump.error)?.message;
+  const refusal = invalidate.error ?? bump.error;
   return (
     <Dialog
       sticky
@@ -105,6 +107,18 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
       description={<Where db={result?.db ?? request.db} />}
       footer={
         <>
+          {/* What holds the button back stays beside it, however long the preview is. */}
+          {choosing && wildcard && target && (
+            <Field label={`A leading wildcard can match any key. Type ${target.name} to go on.`} className="w-full">
+              <Input value={typed} autoComplete="off" onChange={(event) => setTyped(event.target.value)} />
+            </Field>
+          )}
+          {refusal && (
+            <div className="w-full">
+              <Notice tone="bad">{refusal.message}</Notice>
+            </div>
+          )}
+          {lift && !reason && <span className="mr-auto text-xs text-muted">Give a reason to go on.</span>}
           <Button onClick={onClose}>Cancel</Button>
           <Button
             variant={method === "delete" ? "danger" : "primary"}
@@ -124,7 +138,13 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
       }
     >
       <div className="space-y-4">
-        {!preview.error && <PreviewFigures {...preview} atOnce={method === "delete"} />}
+        {preview.error ? (
+          <Notice tone="bad" title="Nothing can be cleared without a preview">
+            {preview.error}
+          </Notice>
+        ) : (
+          <PreviewFigures {...preview} atOnce={method === "delete"} />
+        )}
         {nothing && (
           <Notice tone="info">
             {result.matched === 0 ? "No key matches." : "Every match is protected."}
@@ -166,12 +186,6 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
           <MethodPicker methods={methods} value={picked && method} recommended={recommended} onChange={pick} />
         )}
         {choosing && <Options method={method} choices={choices} reasonNeeded={Boolean(lift)} onChange={setChoices} />}
-        {choosing && wildcard && target && (
-          <Field label={`A leading wildcard can match any key. Type ${target.name} to go on.`}>
-            <Input value={typed} autoComplete="off" onChange={(event) => setTyped(event.target.value)} />
-          </Field>
-        )}
-        {error && <Notice tone="bad">{error}</Notice>}
       </div>
     </Dialog>
   );

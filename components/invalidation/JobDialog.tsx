@@ -51,12 +51,13 @@ export function JobDialog({ started, namespace, onClose }: JobDialogProps): Reac
       title={job.summary}
       description={<Where db={result?.db} />}
       footer={
-        <>
+        // These buttons appear under the pointer, in time for the second half of a double click.
+        <div className="contents" onClickCapture={(event) => event.detail > 1 && event.stopPropagation()}>
           <JobControls job={job} />
           <Button variant={ended ? "primary" : "secondary"} data-autofocus onClick={onClose}>
             Close
           </Button>
-        </>
+        </div>
       }
     >
       <div className="space-y-4">

@@ -39,8 +39,8 @@ export function PreviewFigures({ result, ready, progress, note, atOnce }: Previe
           hint={ready && (isKnown(loads) ? "at first, if all go at once" : "no hits measured")}
         />
       </StatRow>
-      <div className="flex h-4 items-center gap-3 text-xs text-muted">
-        <span className="min-w-0 truncate">
+      <div className="flex min-h-4 items-center gap-3 text-xs text-muted">
+        <span className="min-w-0 wrap-anywhere">
           {exact
             ? "Every match was checked."
             : (note ?? (ready ? "Counting. You need not wait for the exact figures." : "Looking for the keys."))}

@@ -79,7 +79,7 @@ export interface PreviewResult {
   bytes: number | null;
   /** The part of `bytes` that is not protected. */
   freedBytes: number | null;
-  /** Matches with no TTL, protected for that or not. */
+  /** Matches with no TTL, protected for that or not, but for those that their names protect. */
   noTtl: number;
   samples: string[];
   protections: Protection[];

@@ -125,7 +125,7 @@ export class Guard {
       }
       if (ttl === GONE) return;
       if (expiring && (ttl === NO_TTL || now + ttl < expiring.from || now + ttl > expiring.to)) return;
-      if (ttl === NO_TTL) verdicts.noTtl++;
+      if (ttl === NO_TTL && !rule) verdicts.noTtl++;
       if (rule) settle(key, ttl, rule);
       else if (ttl === NO_TTL && !this.isCache(key)) settle(key, ttl, NO_TTL_RULE);
       else if (ttl === NO_TTL || this.byType.some((own) => own.matches(key))) doubtful.push({ key, ttl });

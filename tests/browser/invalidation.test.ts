@@ -76,6 +76,44 @@ it("on a phone, a leading wildcard needs the target's name, and Activity resumes
   await dialog.getByText("3,000 keys deleted", { exact: true }).waitFor();
 });
 
+it("a dialog outlives its button, a lifted rule needs a reason, and a fade can be cancelled", async () => {
+  await cache(redis.client, [...numbered("shop:v1:list:", 30), ...numbered("session:", 20)]);
+  await app.run("T/scans", { pace: "full" });
+  const page = await openPage(app.url, { token: ADMIN_TOKEN });
+  const dialog = page.getByRole("dialog");
+  await page.goto("/t/shop/namespace?name=shop:list&db=0");
+  const opener = page.locator("main").getByText("Delete old versions", { exact: true });
+  await opener.click();
+  await dialog.getByRole("button", { name: /^Delete \d+ keys/ }).click();
+  await dialog.getByText(/keys deleted$/).waitFor();
+  await app.run("T/scans", { pace: "full" });
+  await opener.waitFor({ state: "detached" });
+  expect(await dialog.innerText()).toContain("Delete old versions of shop:list");
+  expect(await names(redis.client, "shop:v1:*")).toEqual([]);
+
+  await page.goto("/t/shop/namespace?name=session&db=0");
+  await page.getByRole("button", { name: "Invalidate" }).click();
+  await dialog.getByRole("button", { name: "Lift the rule for Sessions" }).click();
+  await dialog.getByRole("radio", { name: /^Fade/ }).check();
+  const confirm = dialog.getByRole("button", { name: "Fade 20 keys" });
+  expect(await confirm.isDisabled()).toBe(true);
+  await dialog.getByLabel(/^Reason/).fill("leaked cookies");
+  relay.hold(/PTTL/);
+  await confirm.click();
+  await relay.held();
+  await dialog.getByRole("button", { name: "Cancel job" }).click();
+  await expect.poll(async () => (await app.get("T/jobs?kind=invalidation")).jobs[0].state).toBe("cancelled");
+  relay.release();
+  await dialog.getByText("Cancelled").waitFor();
+  expect(await redis.client.ttl("session:0")).toBeGreaterThan(60);
+
+  await page.goto("/t/shop/activity");
+  await page.getByRole("searchbox").fill("COOKIES");
+  await page.keyboard.press("Enter");
+  const entries = page.getByRole("table", { name: "Audit log" }).getByRole("button");
+  await expect.poll(() => entries.allInnerTexts()).toEqual([expect.stringContaining("Fade session")]);
+});
+
 it("a recovery is told in one sentence", () => {
   const told = (values: (number | null)[]) =>
     describeRecovery(
@@ -85,5 +123,7 @@ it("a recovery is told in one sentence", () => {
   expect(told([0.9, 0.9, 0.1, 0.5, 0.88])).toBe("Fell from 90% to 10%, and was back after 20 s.");
   expect(told([0.9, 0.9, 0.1, 0.5])).toBe("Fell from 90% to 10%; last at 50%.");
   expect(told([0.9, 0.9, 0.89])).toBe("Holding near 90%.");
+  const jumpy = [1, 0.9, 1, 1, 0.9, 1, 0.8, 1].map((value, t) => ({ t, value }));
+  expect(describeRecovery(jumpy, 5)).toBe("Holding near 100%.");
   expect(told([null, null, 0.5])).toBeNull();
 });

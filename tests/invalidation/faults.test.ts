@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { join } from "node:path";
-import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import type { SettingsInput } from "@/lib/config/settings";
+import { Pacer } from "@/lib/keyspace/pacer";
 import { serveBin } from "../support/bin";
 import { apiClient, startCachescope, type TestCachescope } from "../support/cachescope";
 import { startCluster, startRedis, type TestCluster, type TestRedis } from "../support/redis";
@@ -65,6 +66,17 @@ describe("on one server", async () => {
     expect(await left()).toBeGreaterThan(0);
     expect(cancelled).toMatchObject({ state: "cancelled", result: { affected: KEYS - (await left()) } });
     expect(JSON.parse((await heard)[1])).toEqual({ db: 0, pattern: "item:*" });
+  });
+
+  it("gentle actions that run together share one part of the server's thread", async () => {
+    const rests = vi.spyOn(Pacer.prototype, "rest");
+    onTestFinished(() => rests.mockRestore());
+    relay.hold(/SCAN/);
+    const jobs = await Promise.all([1, 2].map(() => app.post("T/previews", { pattern: "item:*", db: 0 })));
+    for (const { id } of jobs) await expect.poll(async () => (await app.get(`/jobs/${id}`)).note).toMatch(/Waiting/);
+    relay.release();
+    for (const { id } of jobs) expect((await app.ended(id)).result.matched).toBe(KEYS + 1);
+    expect(rests.mock.calls.map(([, , sharedBy]) => sharedBy)).toContain(2);
   });
 
   it("a second pass takes entries that were refilled", async () => {
