@@ -13,7 +13,11 @@ interface StatProps {
 
 export function Stat({ label, value, hint, tone, children }: StatProps): ReactNode {
   return (
-    <div role="group" aria-label={label} className="min-w-0 flex-1 basis-32 border-r border-b px-4 py-3 md:max-xl:basis-1/4">
+    <div
+      role="group"
+      aria-label={label}
+      className="min-w-0 flex-1 basis-32 border-r border-b px-4 py-3 md:max-xl:basis-1/4"
+    >
       <div className="truncate text-xs font-medium text-muted">{label}</div>
       <div className={clsx("mt-1 truncate text-xl font-semibold tracking-tight tabular-nums", tone && TONE_TEXT[tone])}>
         {value}

@@ -129,6 +129,30 @@ test("the command palette reaches a namespace and the theme from the keyboard", 
   expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
 });
 
+test("the keyboard alone picks a range, leaves its menu, and zooms a chart", async () => {
+  const page = await openPage(demo.url);
+  await page.goto(`${HOME}/nodes`);
+  const chart = page.getByRole("group", { name: "Commands", exact: true });
+  await chart.waitFor();
+  const picker = page.getByRole("button", { name: "Time range" });
+  const preset = page.getByRole("button", { name: "Last 1 h" });
+  async function press(...keys: string[]) {
+    for (const key of keys) await page.keyboard.press(key);
+  }
+  await picker.press("Enter");
+  await preset.waitFor();
+  await press("ArrowDown", "Enter");
+  await page.waitForURL(/window=60$/);
+  await press("Enter");
+  await preset.waitFor();
+  await press("Shift+Tab");
+  await preset.waitFor({ state: "hidden" });
+
+  await chart.focus();
+  await press("Shift+ArrowLeft", "Shift+ArrowLeft", "Shift+ArrowLeft", "Enter");
+  await page.waitForURL(/from=\d+&to=\d+/);
+});
+
 test("a hidden tab stops polling, and starts again when shown", async () => {
   const page = await openPage(demo.url);
   await page.clock.install();

@@ -9,7 +9,7 @@ import {
   formatSigned,
   plural,
 } from "@/lib/format/numbers";
-import { formatAge, formatDateTime, formatDay, formatDuration, formatMicros } from "@/lib/format/time";
+import { formatAge, formatDate, formatDateTime, formatDay, formatDuration, formatMicros } from "@/lib/format/time";
 
 test("an unknown figure is a dash, never zero", () => {
   for (const format of [
@@ -79,4 +79,10 @@ test("times read in the past, the future and UTC", () => {
   ]);
   expect(formatDateTime(now, "utc")).toBe("2027-01-02 14:05:09 UTC");
   expect(formatDay(now, "utc")).toBe("Jan 2");
+});
+
+test("a day has its year only when it is far from now", () => {
+  const now = Date.UTC(2027, 0, 2);
+  expect(formatDate(Date.UTC(2026, 11, 31), "utc", now)).toBe("Dec 31");
+  expect(formatDate(Date.UTC(2026, 0, 2), "utc", now)).toBe("Jan 2, 2026");
 });
