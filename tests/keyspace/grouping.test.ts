@@ -202,6 +202,7 @@ describe("names and versions", () => {
     expect(group([...keys, "shop:version:detail"], { used: ["shop:list:poetry"] }).counts).toMatchObject({
       "shop:v1:list:poetry:*": 9,
     });
+    expect(group([...keys, "shop:version:list"], { used: ["shop:list:poetry"] }).counts["shop:v1:list:*"]).toBe(18);
     expect(Object.keys(group(keys, { used: ["shop"] }).counts)).toHaveLength(2);
   });
 
