@@ -67,6 +67,8 @@ const namespaceTrafficSchema = trafficSchema.extend({
   recentHitRate: figure,
   version: figure,
   versionKey: z.string().nullable(),
+  /** It stands for every namespace past the cap. */
+  folded: z.boolean(),
 });
 export type NamespaceTraffic = z.infer<typeof namespaceTrafficSchema>;
 

@@ -5,7 +5,7 @@ import { readCensus, type Subject } from "@/lib/keyspace/stored";
 import type { Reporter } from "./counters/reporters";
 import { reachesNow, readReported, readReporting, readSampled, type TrafficSource } from "./counts";
 import { homeOf } from "./places";
-import { addTally, emptyTally, hitRateOf, idOf, NO_DB, NO_TRAFFIC, TOTAL, TOTAL_ID, trafficOf } from "./tally";
+import { addTally, emptyTally, FOLDED, hitRateOf, idOf, NO_DB, NO_TRAFFIC, TOTAL, TOTAL_ID, trafficOf } from "./tally";
 import type { Tally } from "./tally";
 
 const RECENT_SECONDS = 10;
@@ -39,14 +39,13 @@ async function join(
   const recent =
     !names && reachesNow(range) ? await readReported(source, resolveRange({ window: RECENT_SECONDS })) : undefined;
 
-  const rows = new Map<string, Joined>();
-  const firstOfName = new Map<string, Joined>();
+  const byName = new Map<string, Joined[]>();
   function rowAt(name: string, db: number): Joined {
-    const known = db === NO_DB ? firstOfName.get(name) : rows.get(idOf({ name, db }));
+    const named = byName.get(name) ?? [];
+    const known = named.find((row) => db === NO_DB || row.db === db);
     if (known) return known;
     const row = { name, db, reporters: [] };
-    rows.set(idOf(row), row);
-    if (!firstOfName.has(name)) firstOfName.set(name, row);
+    byName.set(name, [...named, row]);
     return row;
   }
   const wanted = ({ name }: { name: string }): boolean => name === (only ?? name);
@@ -62,7 +61,7 @@ async function join(
       row[part] = row[part] ? addTally(row[part], tally) : tally;
     }
   return {
-    rows: [...rows.values()],
+    rows: [...byName.values()].flat(),
     watched: { reported: reported.get(TOTAL_ID)?.ms ?? 0, sampled: sampled.get(TOTAL_ID)?.ms ?? 0 },
     census,
     notes,
@@ -77,11 +76,12 @@ function figuresOf(row: Joined, watched: Watched): Traffic & { via: Via | null }
   const { reported, sampled, reporters } = row;
   const silent = hitRateOf(reported) === null && hitRateOf(sampled) !== null;
   if (silent || (!reported && reporters.length === 0))
-    return { ...(sampled ? trafficOf(sampled, watched.sampled, "sampled", false) : NO_TRAFFIC), via: null };
-  return Object.assign(trafficOf(reported ?? emptyTally(), watched.reported, "app", isReported(row, "load")), {
-    writesPerSec: sampled ? (sampled.write * 1000) / watched.sampled : null,
+    return { via: null, ...(sampled ? trafficOf(sampled, watched.sampled, "sampled", false) : NO_TRAFFIC) };
+  return {
     via: reporters[0]?.via ?? null,
-  });
+    ...trafficOf(reported ?? emptyTally(), watched.reported, "app", isReported(row, "load")),
+    writesPerSec: sampled ? (sampled.write * 1000) / watched.sampled : null,
+  };
 }
 
 type Version = Pick<NamespaceTraffic, "version" | "versionKey">;
@@ -117,10 +117,16 @@ export async function readNamespaces(
   const versions = await readVersions(source, census);
   const namespaces = rows.map((row) => {
     const { version = null, versionKey = null } = versions.get(idOf(row)) ?? {};
-    const { name, db, recent } = row;
-    const rest = { recentHitRate: hitRateOf(recent), version, versionKey };
-    // Several times as quick as spreading, and there may be 10,000 rows.
-    return Object.assign({ name, db: db === NO_DB ? null : db }, figuresOf(row, watched), rest);
+    const db = row.db === NO_DB ? null : row.db;
+    return {
+      name: row.name,
+      db,
+      ...figuresOf(row, watched),
+      recentHitRate: hitRateOf(row.recent),
+      version,
+      versionKey,
+      folded: row.name === FOLDED,
+    };
   });
   return { namespaces: namespaces.sort((a, b) => (b.readsPerSec ?? -1) - (a.readsPerSec ?? -1)), notes };
 }

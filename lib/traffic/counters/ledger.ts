@@ -67,7 +67,7 @@ export class Ledger {
 
   /** The ids of the total and of the namespaces called one of `names`. */
   idsOf(names: readonly string[]): string[] {
-    return [TOTAL_ID, ...[...this.reporters.byId].flatMap(([id, { name }]) => (names.includes(name) ? id : []))];
+    return [TOTAL_ID, ...[...this.reporters.byId.values()].filter(({ name }) => names.includes(name)).map(idOf)];
   }
 
   /** Ends a tick. With `answered` off no source could be read, which leaves a gap. */
