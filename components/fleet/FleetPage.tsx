@@ -65,7 +65,7 @@ function Fleet(): ReactNode {
   const [search, setSearch] = useQueryState("q", { defaultValue: "" });
   const rows = matchingTargets(fleet.data?.targets ?? [], search).map((row) => ({
     ...row,
-    findings: counts && (counts.find(({ id }) => id === row.id) ?? { critical: 0, warning: 0, info: 0 }),
+    findings: counts && (counts.find(({ id }) => id === row.id) ?? { critical: 0, warning: 0, info: 0, worst: null }),
   }));
   return (
     <Page

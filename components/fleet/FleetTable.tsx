@@ -12,10 +12,11 @@ import { Badge } from "@/components/ui/Badge";
 import { type Column, DataTable } from "@/components/ui/DataTable";
 import { Empty } from "@/components/ui/States";
 import { TONE_ICON } from "@/components/ui/tone";
-import type { FindingCounts } from "@/lib/api/findings";
 import { formatCompact, formatPercent, formatRate, plural } from "@/lib/format/numbers";
 
-export type FleetRow = Reply<"GET /fleet">["targets"][number] & { findings: FindingCounts | undefined };
+export type FleetRow = Reply<"GET /fleet">["targets"][number] & {
+  findings: Omit<Reply<"GET /findings">["targets"][number], "id"> | undefined;
+};
 
 const STATUS_RANK = { down: 3, degraded: 2, connecting: 1, up: 0 };
 
@@ -38,7 +39,7 @@ function columns(links: Links): Column<FleetRow>[] {
             <Environment name={row.environment} />
           </span>
           <span className="truncate text-muted" title={row.reason ?? undefined}>
-            {row.reason}
+            {row.reason ?? row.findings?.worst}
           </span>
         </span>
       ),

@@ -113,7 +113,7 @@ function untilFull(overview: Overview | undefined): { value: string; hint?: stri
   if (share === null) return { value: UNKNOWN, hint: describeLimit(overview) };
   if (share >= 0.99) return { value: "Full", hint: describeLimit(overview) };
   if (overview.secondsUntilFull === null) return { value: "Not growing", hint: describeLimit(overview) };
-  return { value: `~${formatDuration(overview.secondsUntilFull * 1000)}`, hint: "At the last 15 min's growth" };
+  return { value: `~${formatDuration(overview.secondsUntilFull * 1000)}`, hint: "At 15 min's growth" };
 }
 
 function Composition({ figures }: { figures: Overview }): ReactNode {

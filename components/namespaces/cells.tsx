@@ -10,7 +10,7 @@ import type { Holdings } from "./join";
 
 export function sourceText(traffic: Traffic | undefined): string {
   if (!traffic?.source) return "Not measured";
-  if (traffic.source === "app") return "Reported by the application";
+  if (traffic.source === "app") return "From the application";
   return traffic.hitRateMargin === null
     ? "From a sample"
     : `From a sample, ±${(traffic.hitRateMargin * 100).toFixed(1)} pts`;

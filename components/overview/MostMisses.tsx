@@ -39,7 +39,7 @@ const COLUMNS: Column<NamespaceTraffic>[] = [
 export function MostMisses(): ReactNode {
   const router = useRouter();
   const links = useLinks();
-  const query = useRangeApi("GET /targets/:target/namespaces", { every: 5000 });
+  const query = useRangeApi("GET /targets/:target/namespaces", { query: { mostMisses: MOST_ROWS }, every: 5000 });
   const unmeasured = (
     <Empty
       title="No hit rate by namespace in this range"
@@ -68,10 +68,7 @@ export function MostMisses(): ReactNode {
         {({ namespaces }) => (
           <DataTable
             label="Namespaces that miss most"
-            rows={namespaces
-              .filter((row) => row.source)
-              .sort((a, b) => (b.missesPerSec ?? 0) - (a.missesPerSec ?? 0))
-              .slice(0, MOST_ROWS)}
+            rows={namespaces}
             columns={COLUMNS}
             rowKey={(row) => `${row.db} ${row.name}`}
             onRowClick={(row) => router.push(links.namespace(row.name, row.db))}
