@@ -52,6 +52,8 @@ async function* looking(app: App, redis: TestRedis, browser: Browser, target: st
   const firstEstimate = () => until(async () => (await app.get("T/keyspace")).namespaces.length > 0);
   yield ["First namespaces after start", await time(firstEstimate)];
   yield ["Census at full pace, by API", await time(() => job(app, "T/scans", { pace: "full" }))];
+  const logged = Number(await redis.client.slowlog("LEN"));
+  await until(async () => (await app.get("T/slowlog/summary?own=true")).count >= logged);
   yield ["Slowest read route", await slowest(READ_ROUTES, (path) => app.get(`${path}?metric=hitRate&${QUERY}`))];
 
   const page = await browser.newPage({ extraHTTPHeaders: { authorization: `Bearer ${ADMIN_TOKEN}` } });

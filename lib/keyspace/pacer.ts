@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Batch, type BulkPipe } from "@/lib/redis/bulk";
 
-/** How long one batch should hold the server, and so its other clients. Nearby, where trips are cheap, it is the least. */
-const BATCH_MS = { least: 0.17, most: 0.5 };
-/** A slow server still gets this many keys for each millisecond of that. */
-const LEAST_KEYS_PER_MS = 400;
-const KEYS = { most: 1000, flatOut: 1000, mostFlatOut: 20_000 };
+/** How long one batch should hold the server, and so its other clients. With less, waking it costs more than the work. */
+const BATCH_MS = 0.45;
+const KEYS = { least: 150, most: 1000, flatOut: 1000, mostFlatOut: 20_000 };
 /** Of names in a step, for each millisecond of a round trip. Larger strings and buffers are far dearer to collect. */
 const STEP_BYTES = { least: 2 ** 16, most: 2 ** 21 };
 const JITTER = 0.15;
@@ -16,8 +14,10 @@ const MAX_REST_MS = 250;
 /** From this round trip on, waiting for each batch in turn would leave much of the share unused. */
 const DISTANT_MS = 5;
 const PING_EVERY_MS = 2000;
-/** Waking the server costs it a little that no timing of ours can see. */
-const HEADROOM = 0.8;
+/** The first answers on a connection are slow, and would make the way seem longer than it is. */
+const FIRST_PINGS = 8;
+/** For the server's part of the bare round trip, and its work after it has answered. */
+const HEADROOM = 0.95;
 
 interface Trip {
   from: number;
@@ -59,6 +59,7 @@ export class Pacer {
   static async start(pipe: BulkPipe, duty: number): Promise<Pacer> {
     const pacer = new Pacer(pipe, duty);
     await pacer.ping();
+    for (let pings = 1; pings < FIRST_PINGS && !pacer.overlaps; pings++) await pacer.ping();
     return pacer;
   }
 
@@ -73,13 +74,12 @@ export class Pacer {
 
   /** How many keys the next step should take. Flat out, enough to keep a distant server busy for a round trip. */
   get keys(): number {
-    const batchMs = Math.min(BATCH_MS.most, Math.max(BATCH_MS.least, this.roundTripMs));
     // A server serves other clients between a SCAN and the batch that travels with it, so each may take that long.
-    const stepMs = this.overlaps ? batchMs * 2 : batchMs;
+    const stepMs = this.overlaps ? BATCH_MS * 2 : BATCH_MS;
     const paced = Math.min(KEYS.most, stepMs / Math.min(...this.msPerKey));
     const wanted = this.flatOut ? Math.min(KEYS.mostFlatOut, Math.max(KEYS.flatOut, this.roundTripMs * 1000)) : paced;
     const bytes = Math.min(STEP_BYTES.most, STEP_BYTES.least * Math.max(1, this.roundTripMs));
-    return Math.ceil(Math.min(Math.max(batchMs * LEAST_KEYS_PER_MS, wanted), bytes / this.keyBytes));
+    return Math.ceil(Math.min(Math.max(KEYS.least, wanted), bytes / this.keyBytes));
   }
 
   /** Long names make for smaller steps. */

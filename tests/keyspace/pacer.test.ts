@@ -29,7 +29,7 @@ async function simulate({ roundTripMs = 0.1, waitMs = 0, ownMs = 0, sharedBy = 1
 }
 
 test.each([0.1, 2, 8, 20])(
-  "the gentle pace takes nearly its 5%%, in short batches, %d ms away",
+  "the gentle pace takes nearly its share, in short batches, %d ms away",
   async (roundTripMs) => {
     const { duty, largestMs } = await simulate({ roundTripMs });
     expect(duty).toBeGreaterThan(0.035);
