@@ -9,10 +9,12 @@ import { Fact, Facts } from "@/components/ui/Facts";
 import { KeyText } from "@/components/ui/KeyText";
 import { Notice } from "@/components/ui/Notice";
 import { Loaded } from "@/components/ui/States";
-import { approximately, formatRate, isKnown } from "@/lib/format/numbers";
+import { approximately, formatRate, isKnown, plural } from "@/lib/format/numbers";
 import { JobDialog } from "./JobDialog";
 import { ReasonField } from "./Options";
 import { Where } from "./Where";
+
+const MAX_NAMED = 8;
 
 export interface BumpSubject {
   namespace: string;
@@ -27,7 +29,7 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
   const query = { name: namespace, db: db ?? undefined };
   const census = useApi("GET /targets/:target/keyspace/namespace", { query });
   const versions = useApi("GET /targets/:target/versions");
-  const hits = useApi("GET /targets/:target/namespace-traffic", { query: { ...query, window: 60 } }).data?.hitsPerSec;
+  const traffic = useApi("GET /targets/:target/namespaces", { query: { window: 60 } }).data?.namespaces ?? [];
   if (bump.data) return <JobDialog started={bump.data} namespace={namespace} onClose={onClose} />;
 
   const paired = census.data?.rows.find((row) => row.versionKey !== null)?.versionKey;
@@ -35,6 +37,11 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
     (it) => it.db === (db ?? it.db) && (it.key === paired || it.namespace === namespace),
   );
   const key = version?.key ?? paired;
+  const governed = traffic.filter(
+    (row) => (row.db ?? db) === (db ?? row.db) && (row.name === namespace || (key && row.versionKey === key)),
+  );
+  const others = governed.map(({ name }) => name).filter((name) => name !== namespace);
+  const hits = governed.map(({ hitsPerSec }) => hitsPerSec).filter(isKnown);
   const loaded = census.data !== undefined && versions.data !== undefined;
   const body = { namespace, db: query.db, repair, force: key ? undefined : true, reason: reason.trim() || undefined };
   return (
@@ -74,6 +81,12 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
               {version?.adoption === "unseen" && (
                 <Notice tone="warn">No entry of the new version appeared after the last bump.</Notice>
               )}
+              {others.length > 0 && (
+                <Notice tone="warn" title={`This also clears ${plural(others.length, "other namespace")}`}>
+                  They share the version key: <KeyText text={others.slice(0, MAX_NAMED).join(", ")} wrap />
+                  {others.length > MAX_NAMED && " and more"}
+                </Notice>
+              )}
               <Facts>
                 {key && (
                   <Fact label="Version key">
@@ -87,7 +100,7 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
                 )}
                 {isKnown(version?.resetAt) && <Fact label="Highest ever">{version.highest}</Fact>}
                 <Fact label="Extra origin loads at first">
-                  {isKnown(hits) ? approximately(formatRate(hits)) : "No hits measured"}
+                  {hits.length > 0 ? approximately(formatRate(hits.reduce((a, b) => a + b))) : "No hits measured"}
                 </Fact>
               </Facts>
             </>

@@ -38,7 +38,8 @@ export function namespaceOfVersionKey(key: ByteString): string | null {
 
 /**
  * The version keys that could govern a row with this pattern, likeliest first. In `shop:v3:book:detail:*` the kind may
- * be `book:detail` or `book`. A pattern with no version is taken to have it before its last segment.
+ * be `book:detail` or `book`. A pattern with no version is taken to have it before its last segment, or else after
+ * Django's prefix.
  */
 export function versionKeysFor(pattern: string): string[] {
   const literal = (/^(?:\\.|[^\\*?[])*/.exec(pattern)?.[0] ?? "").replace(/\\([*?[\]])/g, "$1").replace(/:+$/, "");
@@ -46,5 +47,8 @@ export function versionKeysFor(pattern: string): string[] {
   if (split && !(split.after.startsWith(":") && /(?:^|:)$/.test(split.before))) return [];
   const prefix = split?.before ?? literal.slice(0, literal.lastIndexOf(":") + 1);
   const kind = (split?.after.slice(1) ?? literal.slice(prefix.length)).split(":");
-  return kind[0] ? kind.map((_, dropped) => `${prefix}version:${kind.slice(0, kind.length - dropped).join(":")}`) : [];
+  if (!kind[0]) return [];
+  const keys = kind.map((_, dropped) => `${prefix}version:${kind.slice(0, kind.length - dropped).join(":")}`);
+  const django = split ? null : /^([^:]*:\d{1,2}:)([^:]+):/.exec(literal);
+  return django ? [...keys, `${django[1]}version:${django[2]}`] : keys;
 }

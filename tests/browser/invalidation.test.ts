@@ -127,3 +127,15 @@ it("a recovery is told in one sentence", () => {
   expect(describeRecovery(jumpy, 5)).toBe("Holding near 100%.");
   expect(told([null, null, 0.5])).toBeNull();
 });
+
+it("a bump names the namespaces that share its version key", async () => {
+  await cache(redis.client, [...numbered("site:1:shelf:crime:", 30), ...numbered("site:1:shelf:poetry:", 30)]);
+  await redis.client.set("site:1:version:shelf", 1);
+  await app.run("T/scans", { pace: "full" });
+  const page = await openPage(app.url, { token: ADMIN_TOKEN });
+  await page.goto("/t/shop/namespaces");
+  await page.getByRole("button", { name: "Bump site:1:shelf:crime", exact: true }).click();
+  await expect
+    .poll(() => page.getByRole("dialog").innerText())
+    .toMatch(/also clears 1 other namespace[^]*site:1:shelf:poetry/);
+});

@@ -43,6 +43,19 @@ describe.concurrent("the Python client", () => {
     expect(await app.run("T/bumps", { namespace: "shop:1:detail" })).toMatchObject({ state: "done" });
     await expect.poll(() => request('cache.get("detail:1")')).toBe(null);
 
+    const shelves = () =>
+      request('[cache.get_or_set(f"list:{genre}:{n}", 1) for genre in ("crime", "poetry") for n in range(9)]');
+    const poetry = async () => {
+      await shelves();
+      await app.run("T/scans", { pace: "full" });
+      return (await app.get("T/namespaces")).namespaces.filter(({ name }) => name === "shop:1:list:poetry");
+    };
+    await expect.poll(poetry).toMatchObject([{ source: "app", versionKey: "shop:1:version:list", version: 1 }]);
+    expect(await app.run("T/bumps", { namespace: "shop:1:list:poetry" })).toMatchObject({ result: { to: 2 } });
+    await expect
+      .poll(async () => (await poetry(), (await app.get("T/keyspace")).namespaces.map(({ pattern }) => pattern)))
+      .toContain("shop:1:v2:list:poetry:*");
+
     const hottest = async () => {
       await request('[cache.get_or_set("detail:7", "new") for _ in range(20)]');
       return (await app.get("T/hot-keys")).keys[0];

@@ -202,7 +202,6 @@ describe("names and versions", () => {
     expect(group([...keys, "shop:version:detail"], { used: ["shop:list:poetry"] }).counts).toMatchObject({
       "shop:v1:list:poetry:*": 9,
     });
-    expect(group([...keys, "shop:version:list"], { used: ["shop:list:poetry"] }).counts["shop:v1:list:*"]).toBe(18);
     expect(Object.keys(group(keys, { used: ["shop"] }).counts)).toHaveLength(2);
   });
 
@@ -228,6 +227,7 @@ describe("names and versions", () => {
     expect(versionKeysFor("viddown:1:v3:detail:*")).toEqual(["viddown:1:version:detail"]);
     expect(versionKeysFor("v2:book:detail:*")).toEqual(["version:book:detail", "version:book"]);
     expect(versionKeysFor("shop:detail:*")).toEqual(["shop:version:detail"]);
+    expect(versionKeysFor("shop:1:list:fiction:*")).toEqual(["shop:1:list:version:fiction", "shop:1:version:list"]);
     expect(versionKeysFor("*")).toEqual([]);
     expect(namespaceOfVersionKey("viddown:1:version:detail")).toBe("viddown:1:detail");
     expect(namespaceOfVersionKey("doc:version:7")).toBeNull();

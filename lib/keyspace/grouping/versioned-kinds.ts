@@ -31,10 +31,10 @@ export function mergeVersionedKinds({ branches }: Branch<unknown>, path: Templat
     ?.to.eachLeaf((_, kind) => {
       if (namespaceOfVersionKey(`${path}version:${kind}`) !== null) keyed.push(kind.split(":"));
     });
-  // A version key outranks a longer name, which may only echo an earlier grouping.
-  const starts = keyed.map((kind) => `${path}${kind.join(":")}:`);
-  const used = names.filter((name) => name.startsWith(path) && !starts.some((start) => name.startsWith(start)));
-  const kinds = [...keyed, ...used.map((name) => name.slice(path.length).split(":"))];
+  const kinds = [
+    ...keyed,
+    ...names.flatMap((name) => (name.startsWith(path) ? [name.slice(path.length).split(":")] : [])),
+  ];
   // A kind has no version key until its first bump, but is named as those beside it are.
   const alike = keyed.length > 0 && keyed.every((kind) => kind.length === 1);
   for (const { to } of versions) mergeKinds(to, kinds, alike);
