@@ -62,10 +62,17 @@ export interface NodeSample {
   sample: Sample | undefined;
 }
 
+/** A replica also counts the writes that its primary passes on, ours too. Clients send it only reads. */
+function fromClients(role: Role, sample: Sample): Sample {
+  const { commands, hits, misses } = sample;
+  if (role === "primary" || commands === null || hits === null || misses === null) return sample;
+  return { ...sample, commands: Math.min(commands, hits + misses) };
+}
+
 /** The whole target's second: traffic over all nodes, keys and memory over one copy of each shard. */
 export function targetSample(t: number, nodes: readonly NodeSample[]): Sample {
   const total = emptySample(t);
-  const samples = nodes.flatMap(({ sample }) => sample ?? []);
+  const samples = nodes.flatMap(({ role, sample }) => (sample ? fromClients(role, sample) : []));
   for (const field of OF_EVERY_NODE) total[field] = samples.map((sample) => sample[field]).reduce(add, null);
   for (const field of OF_THE_WORST_NODE) total[field] = samples.map((sample) => sample[field]).reduce(greater, null);
   // A node that answers late brings its missed seconds with it, and those were already counted as time.

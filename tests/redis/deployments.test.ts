@@ -40,6 +40,26 @@ describe.concurrent("deployments", () => {
     await expect.poll(async () => kinds(await app.get("T/events"))).toContain("failover");
   });
 
+  test("a replica adds its reads to the commands, but not the writes that it repeats", async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const primary = await startRedis(["repl-diskless-sync-delay 0"]);
+    const replica = await startRedis([`replicaof 127.0.0.1 ${primary.port}`]);
+    await primary.client.set("k", "v");
+    await expect.poll(() => replica.client.get("k")).toBe("v");
+    const app = await startCachescope(primary.url);
+    onTestFinished(() => app.stop().finally(() => Promise.all([primary.stop(), replica.stop()])));
+    await expect.poll(async () => (await app.get("T/nodes")).nodes[1]?.opsPerSec).toBeTypeOf("number");
+
+    await Promise.all(Array.from({ length: 3000 }, () => primary.client.incr("n")));
+    await primary.client.wait(1, 0);
+    await Promise.all(Array.from({ length: 1000 }, () => replica.client.get("k")));
+    await app.nextPolls();
+    const { opsPerSec, readsPerSec } = await app.get("T/overview");
+    expect(opsPerSec / readsPerSec).toBeCloseTo(4, 0);
+  });
+
   test("a cluster that announces an address out of reach names it, and an address map fixes it", async ({
     expect,
     onTestFinished,
