@@ -50,9 +50,13 @@ function findingInFull(finding: Finding, baseUrl: string): string[] {
 function findingSections({ findings, baseUrl }: Incident): string[] {
   if (findings.length === 0) return ["No finding was open in this range."];
   const sorted = findings.toSorted((a, b) => worstFirst(a, b) || a.openedAt - b.openedAt);
-  const rest = sorted.slice(MAX_FINDINGS_IN_FULL);
+  // Others of a kind would repeat its remedy.
+  const inFull = sorted
+    .filter((finding) => finding === sorted.find(({ kind }) => kind === finding.kind))
+    .slice(0, MAX_FINDINGS_IN_FULL);
+  const rest = sorted.filter((finding) => !inFull.includes(finding));
   return [
-    ...sorted.slice(0, MAX_FINDINGS_IN_FULL).flatMap((finding) => findingInFull(finding, baseUrl)),
+    ...inFull.flatMap((finding) => findingInFull(finding, baseUrl)),
     rest.length > 0 ? "### Others" : "",
     rest.map((it) => `- ${link(it.name, findingUrl(baseUrl, it))} (${it.severity}): ${text(it.title)}`).join("\n"),
   ];
