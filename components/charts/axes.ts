@@ -1,4 +1,4 @@
-import { formatByteRate, formatBytes, formatCount, formatPercent } from "@/lib/format/numbers";
+import { formatByteRate, formatBytes, formatCompact, formatCount, formatPercent } from "@/lib/format/numbers";
 import { formatDay, formatIso, formatTime, type Zone } from "@/lib/format/time";
 import type { Span } from "./series";
 
@@ -24,7 +24,8 @@ export function valueTicks(highest: number, base: 1000 | 1024 = 1000, grain = 0.
 /** The value axis for figures in one of our formats. */
 export function ticksFor(highest: number, format: (value: number) => string): number[] {
   if (format === formatBytes || format === formatByteRate) return valueTicks(highest, 1024, 1);
-  return valueTicks(highest, 1000, format === formatCount ? 1 : format === formatPercent ? 0.001 : 0.01);
+  const counts = format === formatCount || format === formatCompact;
+  return valueTicks(highest, 1000, counts ? 1 : format === formatPercent ? 0.001 : 0.01);
 }
 
 const MINUTE = 60_000;

@@ -38,8 +38,8 @@ function columns(links: Links): Column<FleetRow>[] {
           <span className="flex empty:hidden @max-lg:hidden">
             <Environment name={row.environment} />
           </span>
-          <span className="truncate text-muted" title={row.reason ?? undefined}>
-            {row.reason ?? row.findings?.worst}
+          <span className="truncate text-muted @max-lg:hidden" title={row.reason ?? undefined}>
+            {row.reason}
           </span>
         </span>
       ),
@@ -110,7 +110,7 @@ function OpenFindings({ counts }: { counts: FleetRow["findings"] }): ReactNode {
   if (!counts) return null;
   if (counts.critical + counts.warning + counts.info === 0) return <span className="text-muted">None</span>;
   return (
-    <span className="flex gap-1">
+    <span className="flex items-center gap-1">
       {counts.critical > 0 && (
         <Badge tone="bad" icon={TONE_ICON.bad}>
           {counts.critical}
@@ -124,6 +124,7 @@ function OpenFindings({ counts }: { counts: FleetRow["findings"] }): ReactNode {
         </Badge>
       )}
       {counts.critical + counts.warning === 0 && <Badge icon={TONE_ICON.info}>{plural(counts.info, "note")}</Badge>}
+      <span className="ml-1 @max-3xl:hidden">{counts.worst}</span>
     </span>
   );
 }

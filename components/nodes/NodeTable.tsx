@@ -19,7 +19,7 @@ const COLUMNS: Column<NodeRow>[] = [
   {
     id: "address",
     header: "Node",
-    width: 170,
+    width: 140,
     sort: (node) => node.address,
     cell: (node) => (
       <span title={node.reason ?? node.address}>

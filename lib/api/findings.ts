@@ -126,7 +126,7 @@ export const findingsApi = {
     summary: "How many findings are open on each target, and the worst, leaving out silenced ones",
     role: "viewer",
     reply: z.object({
-      targets: z.array(countsSchema.extend({ id: z.string(), worst: z.string().nullable().describe("Its title") })),
+      targets: z.array(countsSchema.extend({ id: z.string(), worst: z.string().nullable().describe("Its name") })),
     }),
   },
   "GET /targets/:target/findings": {

@@ -76,7 +76,7 @@ export async function readFindingsIn(db: Db, target: string, { from, to }: Range
   return rows.map(toFinding);
 }
 
-/** Gives the open findings of a target that are not silenced: how many of each severity, and the worst one's title. */
+/** Gives the open findings of a target that are not silenced: how many of each severity, and the worst one's name. */
 export async function summarizeOpenFindings(
   db: Db,
 ): Promise<(target: string) => FindingCounts & { worst: string | null }> {
@@ -84,10 +84,10 @@ export async function summarizeOpenFindings(
   const byTarget = groupBy(heard, ({ target }) => target);
   const ids = [...byTarget.values()].flatMap(([worst]) => worst?.id ?? []);
   const rows = ids.length > 0 ? await db.selectFrom("findings").selectAll().where("id", "in", ids).execute() : [];
-  const titles = new Map(rows.map(toFinding).map(({ target, title }) => [target, title]));
+  const names = new Map(rows.map(toFinding).map(({ target, name }) => [target, name]));
   return (target) => {
     const of = (severity: Severity): number =>
       byTarget.get(target)?.filter((it) => it.severity === severity).length ?? 0;
-    return { critical: of("critical"), warning: of("warning"), info: of("info"), worst: titles.get(target) ?? null };
+    return { critical: of("critical"), warning: of("warning"), info: of("info"), worst: names.get(target) ?? null };
   };
 }

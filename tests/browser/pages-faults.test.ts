@@ -88,7 +88,7 @@ test("with Redis down the pages stay up and say why, the fleet lists it first, a
 
   await page.getByRole("link", { name: "Fleet" }).click();
   await expect.poll(() => page.getByRole("row").nth(1).innerText()).toMatch(new RegExp(`${restricted.port}[^]*Down`));
-  await expect.poll(() => page.getByRole("row").nth(2).innerText()).toContain("has no memory limit");
+  await expect.poll(() => page.getByRole("row").nth(2).innerText()).toContain("No memory limit");
   expect(await axeViolations(page)).toEqual([]);
   await page.getByRole("row").nth(1).getByRole("link").click();
   await banner.waitFor();

@@ -68,8 +68,8 @@ describe.concurrent("a finding's life", () => {
   test("a silence needs a reason, is audited, holds when the trouble returns, and can be ended", async (context) => {
     const { redis, app, expect } = await stage(context, []);
     const counts = async () => (await app.get("/findings")).targets[0];
-    const { id, title } = await app.opens("no-maxmemory");
-    expect(await counts()).toMatchObject({ critical: 0, warning: 1, info: 0, worst: title });
+    const { id } = await app.opens("no-maxmemory");
+    expect(await counts()).toMatchObject({ critical: 0, warning: 1, info: 0, worst: "No memory limit" });
     expect((await app.request("POST", `T/findings/${id}/silence`, { seconds: 60, reason: " " })).status).toBe(400);
     expect((await app.request("POST", "T/findings/nope/acknowledgement", {})).status).toBe(404);
 
