@@ -94,7 +94,7 @@ export const clientGroupSchema = z.object({
 export type ClientGroup = z.infer<typeof clientGroupSchema>;
 
 const text = z.string().max(1000).optional();
-export const slowQuery = rangeQuery.safeExtend({
+const slowQuery = rangeQuery.safeExtend({
   log: logKindSchema.default("slow"),
   command: text,
   pattern: text,

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Problem } from "@/lib/errors/problem";
 
-export const MAXMEMORY_BYTES = 64 * 1024 * 1024;
+const MAXMEMORY_BYTES = 64 * 1024 * 1024;
 
 const CONFIG = `
 bind 127.0.0.1

@@ -1,4 +1,4 @@
-import { groupBy } from "@/lib/keyspace/grouping/edges";
+import { group } from "d3-array";
 import { Batch, type BulkPipe } from "@/lib/redis/bulk";
 import { toBuffer, type ByteString } from "@/lib/redis/key-text";
 import { slotOf } from "@/lib/redis/target";
@@ -27,7 +27,7 @@ export class Deleter {
   async apply({ free }: Verdicts, pipe: BulkPipe): Promise<boolean> {
     if (this.unanswered.size > 0) for (const key of free) this.unanswered.delete(key);
     const batch = new Batch();
-    for (const keys of pipe.node.member.slots ? groupBy(free, (key) => slotOf(toBuffer(key))).values() : [free])
+    for (const keys of pipe.node.member.slots ? group(free, (key) => slotOf(toBuffer(key))).values() : [free])
       for (let from = 0; from < keys.length; from += KEYS_PER_COMMAND)
         batch.add(["UNLINK", ...keys.slice(from, from + KEYS_PER_COMMAND)]);
     const replies = await pipe.send(batch).catch((error: unknown) => {

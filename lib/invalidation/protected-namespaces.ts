@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import type { ProtectedNamespace } from "@/lib/api/invalidation";
 import type { NamespaceDetail } from "@/lib/api/keyspace";
-import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { readCensus, type Subject } from "@/lib/keyspace/stored";
 import { keyBytes } from "@/lib/redis/key-text";
 import { ownRules } from "./guard";
@@ -19,7 +19,7 @@ export async function protectedNamespaces(subject: Subject): Promise<ProtectedNa
     return rules.includes(undefined) ? undefined : rules.length >= keys ? rules[0] : ruleFor(pattern);
   };
   const rows = (await readCensus(subject))?.namespaces ?? [];
-  return [...groupBy(rows, ({ db, name }) => `${db} ${name}`).values()].flatMap((versions) => {
+  return [...group(rows, ({ db, name }) => `${db} ${name}`).values()].flatMap((versions) => {
     const [first] = versions;
     const rule = first && ruleOver(first);
     return first && rule && versions.every(ruleOver) ? [{ name: first.name, db: first.db, label: rule.label }] : [];

@@ -34,7 +34,7 @@ interface Events {
 }
 
 /** What the process that watches a target knows of it right now, without the store. */
-export class LiveMetrics {
+class LiveMetrics {
   readonly events = new EventEmitter<Events>().setMaxListeners(0);
   readonly total = new RecentSamples();
   status: TargetStatus = CONNECTING;

@@ -11,7 +11,7 @@ export function infoNumber(text: string | null | undefined): number | null {
 }
 
 /** Reads a value such as `keys=1,expires=0` by name. */
-export function infoFields(text: string): Record<string, string | undefined> {
+function infoFields(text: string): Record<string, string | undefined> {
   return Object.fromEntries(text.split(",").map((pair) => pair.split("=", 2) as [string, string]));
 }
 

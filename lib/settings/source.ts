@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { listNameSchema, type Fields, type ListName } from "@/lib/api/settings";
 import type { Settings } from "@/lib/config/settings";
 import type { Lifetime } from "@/lib/feature/lifetime";
@@ -25,11 +26,11 @@ function markRepeats(list: ListName, entries: Entry[]): Entry[] {
 }
 
 /** The fixed settings, with each list followed by the items that admins have stored. */
-export class SettingsSource {
+class SettingsSource {
   readonly entries = new Map<ListName, Entry[]>();
   private settings: Settings;
   private revisions: string | undefined;
-  private loading: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private readonly listeners: (() => void)[] = [];
 
   constructor(
@@ -51,9 +52,7 @@ export class SettingsSource {
 
   /** Settles once all that was stored before the call is in effect. Loads take turns, so an old one never wins. */
   reload(): Promise<void> {
-    const loaded = this.loading.then(() => this.load());
-    this.loading = loaded.catch(() => undefined);
-    return loaded;
+    return this.inTurn(() => this.load());
   }
 
   private async load(): Promise<void> {

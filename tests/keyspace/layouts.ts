@@ -104,4 +104,4 @@ export const shuffled = (keys: string[]) =>
     .map(({ key }) => key);
 
 export const range = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
-export { word, slug, uuid, md5 };
+export { word, slug, md5 };

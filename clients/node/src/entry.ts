@@ -8,7 +8,7 @@ const TILDE = 126;
 
 export const encode = (value: unknown): string => JSON.stringify(value) ?? NOT_FOUND;
 
-export const stamp = (json: string, freshUntil: number): string => `~${freshUntil}:${json}`;
+const stamp = (json: string, freshUntil: number): string => `~${freshUntil}:${json}`;
 
 /** The `~...:` of an entry, or nothing. */
 export const stampOf = (entry: string): string =>

@@ -1,6 +1,6 @@
+import pLimit from "p-limit";
 import type { Drill, DrillState } from "@/lib/api/demo";
 import { Problem } from "@/lib/errors/problem";
-import { inTurn } from "@/lib/traffic/in-turn";
 import type { Stop } from "../pace";
 import { bigKey } from "./big-key";
 import { expiryCliff } from "./expiry-cliff";
@@ -13,12 +13,11 @@ import { stampede } from "./stampede";
 
 const SCRIPTS = [penetration, stampede, expiryCliff, bigKey, hotKey, keys, memoryFull];
 
-/** Changes run one at a time, so that a double click cannot leave traffic that nothing stops. */
-const alone = inTurn();
-
 /** Starts, remedies and stops the drills. */
 export class Director {
   private readonly playing = new Map<DrillScript, { state: DrillState; stop: Stop }>();
+  /** So that a double click cannot leave traffic that nothing stops. */
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly stage: Stage) {}
 
@@ -29,12 +28,12 @@ export class Director {
   async change(id: string, state: DrillState): Promise<Drill> {
     const script = SCRIPTS.find((each) => each.id === id);
     if (!script) throw new Problem("not-found", "There is no such drill.");
-    await alone(this, () => this.apply(script, state));
+    await this.inTurn(() => this.apply(script, state));
     return this.describe(script);
   }
 
   async close(): Promise<void> {
-    await alone(this, async () => this.playing.forEach(({ stop }) => stop()));
+    await this.inTurn(() => this.playing.forEach(({ stop }) => stop()));
   }
 
   private describe(script: DrillScript): Drill {

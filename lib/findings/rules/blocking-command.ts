@@ -1,6 +1,6 @@
+import { group } from "d3-array";
 import { formatCount } from "@/lib/format/numbers";
 import { formatMicros } from "@/lib/format/time";
-import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { clientLabel, publicPattern, slowItems } from "../judging/evidence";
 import { isLacking, type Observed, type SlowCall } from "../observed";
 import type { Failure, Rule } from "../rule";
@@ -73,7 +73,7 @@ export const blockingCommand: Rule = {
   check(seen) {
     if (isLacking(seen.slowLog)) return seen.slowLog;
     const blocking = seen.slowLog.filter(({ wholeRead, key }) => wholeRead && !key?.startsWith("cachescope:"));
-    const groups = groupBy(blocking, ({ command, pattern }) =>
+    const groups = group(blocking, ({ command, pattern }) =>
       command === "KEYS" ? command : `${command} ${publicPattern(pattern ?? "")}`,
     );
     return [...groups.values()].flatMap((calls) => (hasStopped(calls, seen) ? [] : failure(calls, seen)));

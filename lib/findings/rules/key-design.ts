@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import { formatCount, plural } from "@/lib/format/numbers";
-import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { rowItem } from "../judging/evidence";
 import type { Row } from "../observed";
 import { censusRule, type Failure } from "../rule";
@@ -49,9 +49,9 @@ function stringPerField(rows: Row[]): Failure[] {
       types.every(({ type }) => type === "string"),
   );
   const objectOf = ({ pattern }: Row): string => pattern.slice(0, pattern.lastIndexOf(":"));
-  return [...groupBy(fields, (row) => `${row.db} ${objectOf(row)}`)].flatMap(([identity, group]) => {
-    const most = Math.max(...group.map(({ keys }) => keys));
-    const alike = group.filter(({ keys }) => keys >= most * 0.8);
+  return [...group(fields, (row) => `${row.db} ${objectOf(row)}`)].flatMap(([identity, siblings]) => {
+    const most = Math.max(...siblings.map(({ keys }) => keys));
+    const alike = siblings.filter(({ keys }) => keys >= most * 0.8);
     if (alike.length < FIELDS.least || !alike[0]) return [];
     const title = `Each ${objectOf(alike[0])} is stored as ${alike.length} small strings, one for each field.`;
     const advice = "Keep an object in one hash. It takes less memory, is read in one command and expires as a whole.";

@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import { formatBytes, formatCount, formatPercent } from "@/lib/format/numbers";
-import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { clearedSince, type Row } from "../observed";
 import { censusRule, type Failure } from "../rule";
 
@@ -24,7 +24,7 @@ export const oldVersions = censusRule({
     const all = census.bytes ?? 0;
     if (bytesOf(old) <= all * thresholds.oldVersionsShare) return [];
 
-    return [...groupBy(old, ({ db, name }) => `${db} ${name}`).values()].flatMap((rows): Failure | [] => {
+    return [...group(old, ({ db, name }) => `${db} ${name}`).values()].flatMap((rows): Failure | [] => {
       const [row] = rows;
       if (!row || bytesOf(rows) < bytesOf(old) / 10) return [];
       const { name, db } = row;

@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import { plural } from "@/lib/format/numbers";
-import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { rowItem } from "../judging/evidence";
 import type { Row } from "../observed";
 import { censusRule, type Failure, type Item } from "../rule";
@@ -10,7 +10,7 @@ export const sharedDatabase = censusRule({
   kind: "shared-database",
   name: "Shared database",
   check: ({ namespaces }) =>
-    [...groupBy(namespaces, ({ db }) => db)].flatMap(([db, rows]): Failure | [] => {
+    [...group(namespaces, ({ db }) => db)].flatMap(([db, rows]): Failure | [] => {
       const queues = rows.filter(({ content }) => content === "queue");
       const cache = rows.filter(
         ({ content, ttl, irreplaceable }) => content === "cache" && (ttl?.coverage || !irreplaceable),

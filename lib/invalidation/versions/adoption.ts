@@ -1,10 +1,10 @@
+import { group } from "d3-array";
 import type { Adoption, BumpResult, Version } from "@/lib/api/invalidation";
 import type { Census } from "@/lib/api/keyspace";
 import type { Watch } from "@/lib/feature/services";
 import { changeJob, readJob } from "@/lib/jobs/records";
 import { DUTY } from "@/lib/keyspace/census/census";
 import { censusState } from "@/lib/keyspace/collector";
-import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { sweep } from "../sweep";
 import { openBook } from "./book";
 import { entriesOf, versionsInRows } from "./entries";
@@ -79,6 +79,6 @@ export function confirmBumps(watch: Watch): void {
           await settle(watch, version, "confirmed");
     checked = latest;
     const waiting = book.all.filter(({ adoption }) => adoption === "waiting");
-    for (const [db, versions] of groupBy(waiting, (version) => version.db)) await look(watch, db, versions);
+    for (const [db, versions] of group(waiting, (version) => version.db)) await look(watch, db, versions);
   });
 }

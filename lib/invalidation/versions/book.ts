@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { Version } from "@/lib/api/invalidation";
 import { stateOf, type Watch } from "@/lib/feature/services";
 import { readVersions, writeVersion } from "./records";
@@ -33,7 +34,7 @@ class Book {
   private readonly versions = new Map<string, Version>();
   private readonly unsaved = new Set<string>();
   private loaded = false;
-  private saving = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly watch: Watch) {}
 
@@ -76,7 +77,7 @@ class Book {
       });
       for (const version of changed) if (this.get(version) === version) unsaved.delete(idOf(version));
     };
-    return (this.saving = this.saving.then(write, write));
+    return this.inTurn(write);
   }
 }
 

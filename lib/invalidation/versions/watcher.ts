@@ -1,8 +1,8 @@
+import { group } from "d3-array";
 import type { Version } from "@/lib/api/invalidation";
 import type { Census } from "@/lib/api/keyspace";
 import type { Watch } from "@/lib/feature/services";
 import { censusState } from "@/lib/keyspace/collector";
-import { groupBy } from "@/lib/keyspace/grouping/edges";
 import { isFault, RedisFault } from "@/lib/redis/fault";
 import { keyBuffer } from "@/lib/redis/key-text";
 import type { RedisNode } from "@/lib/redis/node";
@@ -60,8 +60,8 @@ function primaryOf({ redis }: Watch, key: string): RedisNode | undefined {
 
 async function read(watch: Watch, versions: Version[]): Promise<void> {
   const book = await openBook(watch);
-  for (const [db, inDb] of groupBy(versions, (version) => version.db))
-    for (const [node, onNode] of groupBy(inDb, ({ key }) => primaryOf(watch, key)))
+  for (const [db, inDb] of group(versions, (version) => version.db))
+    for (const [node, onNode] of group(inDb, ({ key }) => primaryOf(watch, key)))
       for (let from = 0; node?.reachable && from < onNode.length; from += READS_PER_BATCH) {
         const batch = onNode.slice(from, from + READS_PER_BATCH);
         const commands = batch.map(({ key }) => ["GET", keyBuffer(key)] as const);

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { DeclaredNamespace } from "@/lib/config/keyspace";
 import { Batch, type BulkPipe, type BulkReply } from "@/lib/redis/bulk";
 import { RedisFault } from "@/lib/redis/fault";
@@ -40,7 +41,7 @@ export class Count {
 
   private readonly seen = new Map<Lane, Set<ByteString>>();
   private readonly declaredVersionKeys: Set<ByteString>;
-  private sorting: Promise<void> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private hugeProbesLeft = BIG_KEYS_LISTED;
   private owedProbes = 0;
   private heldBytes = 0;
@@ -73,14 +74,12 @@ export class Count {
       new Batch().each(["MEMORY", "USAGE"], sized).each(["TYPE"], probed).each(["PTTL"], probed),
     );
     const answers = { lane, keys, replies, sized: sized.length, probed: probed.length, at: Date.now() };
-    const sorted = this.sorting.then(async () => {
+    await this.inTurn(async () => {
       for (let from = 0; from < keys.length; from += SLICE_KEYS) {
         await setImmediate();
         this.tally(answers, from, Math.min(keys.length, from + SLICE_KEYS));
       }
     });
-    this.sorting = sorted.catch(() => undefined);
-    await sorted;
     if (!noProbes) await this.probeHuge(lane, pipe);
   }
 

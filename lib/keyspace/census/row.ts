@@ -1,5 +1,5 @@
+import { group } from "d3-array";
 import type { NamespaceDetail, TypeShare } from "@/lib/api/keyspace";
-import { groupBy } from "../grouping/edges";
 import type { RowIdentity } from "../identity";
 import { shownKey } from "../mask";
 import type { Lane } from "../walk";
@@ -66,7 +66,7 @@ function scaledTypes(probes: Probe[], totals: Totals): TypeShare[] {
   const probedBytes = bytesOf(probes) || 1;
   const keys = totals.keys / probes.length;
   return sumTypes(
-    [...groupBy(probes, ({ type }) => type)].map(([type, own]) => ({
+    [...group(probes, ({ type }) => type)].map(([type, own]) => ({
       type,
       keys: own.length * keys,
       bytes: totals.bytes && (totals.bytes * bytesOf(own)) / probedBytes,

@@ -154,14 +154,3 @@ export class Edges<T extends Destination<T>> {
 
 export const keysOf = (edges: readonly Edge<{ keys: number }>[]): number =>
   edges.reduce((sum, edge) => sum + edge.to.keys, 0);
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -1,4 +1,5 @@
-import { groupBy, keysOf, type Edge, type Edges } from "./edges";
+import { group } from "d3-array";
+import { keysOf, type Edge, type Edges } from "./edges";
 import { endsWithEntity, hasId, isLiteral, type Place } from "./place";
 import { commonPrefix, firstToken, ID, isGlued, type Template } from "./shape";
 import type { Branch } from "./tree";
@@ -19,7 +20,7 @@ export const mostNames = (place: Place): number => (place.first ? 2500 : 500);
 
 /** Merges values that look like ids. Before all keys have been seen (`early`), only where there are many. */
 export function foldInnerIds({ branches }: Branch<unknown>, place: Place, early: boolean): void {
-  for (const [shape, items] of groupBy(branches.all().filter(hasId), (item) => item.shape)) {
+  for (const [shape, items] of group(branches.all().filter(hasId), (item) => item.shape)) {
     const literals = items.filter(isLiteral);
     if (shape === VERSION) {
       if (literals.length > (place.path.includes(ID) ? MANY_OF_A_SHAPE : MAX_VERSIONS)) branches.fold(literals);
@@ -104,7 +105,7 @@ export function groupInnerWords({ branches }: Branch<unknown>, place: Place, ear
     !step.startsWith(ID) && (holders.get(step) ?? 0) >= Math.max(2, items.length / 50);
   const stepsOf = (item: Item): [Template, number][] => [...(steps.get(item) ?? [])];
 
-  const kinds = groupBy(items, (item) => {
+  const kinds = group(items, (item) => {
     const share = (test: (step: Template) => boolean): number =>
       stepsOf(item).reduce((sum, [step, keys]) => sum + (test(step) ? keys : 0), 0) / item.to.keys;
     if (share(isShared) >= 0.8) return "before-names";
@@ -148,7 +149,7 @@ function merge(edges: Items, items: Item[], place: Place, early: boolean): void 
   let rest = items;
   if (place.first || early) {
     // A shape leaves room for names that have not been seen yet, which a rule would take too.
-    const shaped = [...groupBy(items.filter(hasId), (item) => item.shape).values()].filter(
+    const shaped = [...group(items.filter(hasId), (item) => item.shape).values()].filter(
       (same) => same.length * 10 >= items.length && same.length > 1,
     );
     const folded = new Set(shaped.flat());
@@ -156,7 +157,7 @@ function merge(edges: Items, items: Item[], place: Place, early: boolean): void 
     rest = items.filter((item) => !folded.has(item));
     if (rest.length * 5 < items.length) return;
   }
-  const families = groupBy(rest, (item) => firstToken(item.shape));
+  const families = group(rest, (item) => firstToken(item.shape));
   const prefixed = families.size <= 8 && families.size * 4 <= rest.length;
   for (const family of prefixed ? families.values() : rest.length > 0 ? [rest] : []) {
     const shapes = family.map((item) => item.shape);

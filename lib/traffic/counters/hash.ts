@@ -22,7 +22,7 @@ interface Snapshot {
 
 const EMPTY: Snapshot = { values: new Map(), partial: false };
 
-export function parseField(field: ByteString): { counter: Counter; name: string } | null {
+function parseField(field: ByteString): { counter: Counter; name: string } | null {
   const colon = field.indexOf(":");
   const counter = field.slice(0, colon);
   if (colon < 0 || colon === field.length - 1 || !COUNTERS.has(counter)) return null;
@@ -30,7 +30,7 @@ export function parseField(field: ByteString): { counter: Counter; name: string 
 }
 
 /** How much a counter rose. One that is new, or that fell and so was reset, counts from zero. */
-export function riseOf(before: number | undefined, now: number): number {
+function riseOf(before: number | undefined, now: number): number {
   return before === undefined || now < before ? now : now - before;
 }
 

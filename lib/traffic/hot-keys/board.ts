@@ -26,7 +26,7 @@ const NOTABLE = { share: 0.02, opsPerSec: 20 };
 
 const saveHistory = accumulator("hotKeys", { max: HOT_KEY_PEAKS });
 
-export function byHeat(a: HotKey, b: HotKey): number {
+function byHeat(a: HotKey, b: HotKey): number {
   return (b.opsPerSec ?? -1) - (a.opsPerSec ?? -1) || (b.frequency ?? 0) - (a.frequency ?? 0);
 }
 

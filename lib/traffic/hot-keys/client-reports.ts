@@ -29,7 +29,7 @@ function parseKeys(json: string): [key: string, reads: number][] {
 }
 
 /** Each key's reads a second, summed over the newest entry of each process, hottest first. */
-export function ratesIn(entries: Reply): [key: string, perSecond: number][] {
+function ratesIn(entries: Reply): [key: string, perSecond: number][] {
   const newest = new Map(
     asList(entries).map((entry) => {
       const fields = asFields(asList(entry)[1]);

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import type { HotKey } from "@/lib/api/traffic";
 import { Problem } from "@/lib/errors/problem";
-import type { Watch } from "@/lib/feature/services";
+import { stateOf, type Watch } from "@/lib/feature/services";
 import { readClassifier } from "@/lib/keyspace/stored";
 import { sampleOf } from "@/lib/metrics/readings";
 import { isFault, RedisFault } from "@/lib/redis/fault";
 import { fromBuffer, toBuffer, type ByteString } from "@/lib/redis/key-text";
 import type { RedisNode } from "@/lib/redis/node";
 import { asBytes, asFields, asList, type Reply } from "@/lib/redis/reply";
-import { inTurn } from "../in-turn";
 import { databasesOf, locate } from "../locate";
 import { MAX_HOT_KEYS } from "./board";
 import { hotKey, isOurKey } from "./describe";
@@ -29,7 +29,7 @@ export interface Tracked {
   bytesPerSec: number;
 }
 
-const alone = inTurn();
+const turnsOf = stateOf((_: RedisNode) => pLimit(1));
 
 function byKey(reply: Reply | undefined): Map<ByteString, number> {
   const list = asList(reply);
@@ -39,7 +39,7 @@ function byKey(reply: Reply | undefined): Map<ByteString, number> {
 const fieldsOf = (reply: Reply): Map<string, Reply> => asFields(asList(reply)[0]);
 
 /** A run's keys. Its figures for keys are of the sampled commands, and its totals of all. */
-export function parseRun(reply: Reply): Tracked[] {
+function parseRun(reply: Reply): Tracked[] {
   const fields = fieldsOf(reply);
   const number = (name: string): number => Number(fields.get(name)) || Infinity;
   const [cpu, net] = [byKey(fields.get("by-cpu-time-us")), byKey(fields.get("by-net-bytes"))];
@@ -132,5 +132,5 @@ async function run(watch: Watch, node: RedisNode, ops: number, signal: AbortSign
 
 /** Runs HOTKEYS on one node for two seconds, after any run of ours that is under way. */
 export function trackKeys(watch: Watch, node: RedisNode, ops: number, signal: AbortSignal): Promise<HotKey[]> {
-  return alone(node, () => run(watch, node, ops, signal));
+  return turnsOf(node)(() => run(watch, node, ops, signal));
 }

@@ -1,14 +1,14 @@
+import pLimit from "p-limit";
 import type { Census } from "@/lib/api/keyspace";
 import type { TrafficSample } from "@/lib/api/traffic";
 import { messageOf, Problem } from "@/lib/errors/problem";
 import type { JobKind } from "@/lib/feature/job";
-import type { Watch } from "@/lib/feature/services";
+import { stateOf, type Watch } from "@/lib/feature/services";
 import type { Classifier } from "@/lib/keyspace/classifier";
 import { censusNow, censusState } from "@/lib/keyspace/collector";
 import { readCensus, readClassifier } from "@/lib/keyspace/stored";
 import { publishHotKeys } from "../hot-keys/board";
 import { isOurKey } from "../hot-keys/describe";
-import { inTurn } from "../in-turn";
 import { saveTicks } from "../rollups";
 import { sampleNode } from "./node-sample";
 import { sampleDocument, sampleState } from "./stored";
@@ -17,7 +17,7 @@ import { hotKeysOf, summarize, tickOf } from "./summary";
 /** A keyspace this small takes a census no time, and may hold namespaces that the last one did not. */
 const QUICK_CENSUS = { keys: 50_000, ms: 1500, duty: 0.25 };
 
-const alone = inTurn();
+const turnsOf = stateOf((_: Watch) => pLimit(1));
 
 /** What the census knows of the keys, after a fresh one if keys have come or gone by the thousand. */
 async function survey(watch: Watch, signal: AbortSignal): Promise<{ census: Census | null; classifier: Classifier }> {
@@ -63,7 +63,7 @@ async function sample(watch: Watch, ms: number, signal: AbortSignal): Promise<Tr
 
 /** Samples every node at once, after any sample that is under way, and stores what it found. */
 export function takeSample(watch: Watch, ms: number, signal: AbortSignal): Promise<TrafficSample> {
-  return alone(watch, () => sample(watch, ms, signal));
+  return turnsOf(watch)(() => sample(watch, ms, signal));
 }
 
 type SampleResult = Pick<TrafficSample, "commands" | "coverage" | "notes">;
