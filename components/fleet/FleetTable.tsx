@@ -35,7 +35,7 @@ function columns(links: Links): Column<FleetRow>[] {
           >
             {row.name}
           </Link>
-          <span className="flex empty:hidden @max-lg:hidden">
+          <span className="flex min-w-0 *:shrink empty:hidden @max-lg:hidden">
             <Environment name={row.environment} />
           </span>
           <span className="truncate text-muted @max-lg:hidden" title={row.reason ?? undefined}>

@@ -173,14 +173,9 @@ function Confirmation({ request, onClose, onStarted }: DialogProps & { onStarted
         {result &&
           result.noTtl > 0 &&
           (namespace === undefined ? (
-            <IncludeNoTtlBox keys={result.noTtl} checked={includeNoTtl} onChange={setIncludeNoTtl} />
+            <IncludeNoTtlBox checked={includeNoTtl} onChange={setIncludeNoTtl} />
           ) : (
-            <CacheMarkBox
-              namespace={namespace}
-              db={result.db}
-              keys={result.noTtl}
-              onChanged={() => setRound(round + 1)}
-            />
+            <CacheMarkBox namespace={namespace} db={result.db} onChanged={() => setRound(round + 1)} />
           ))}
         {choosing && methods.length > 1 && (
           <MethodPicker methods={methods} value={picked && method} recommended={recommended} onChange={pick} />

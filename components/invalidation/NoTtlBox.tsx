@@ -5,16 +5,14 @@ import { useAction } from "@/components/data/useAction";
 import { useApi } from "@/components/data/useApi";
 import { Checkbox } from "@/components/ui/Form";
 import { KeyText } from "@/components/ui/KeyText";
-import { plural } from "@/lib/format/numbers";
 
 interface MarkProps {
   namespace: string;
   db: number;
-  keys: number;
   onChanged: () => void;
 }
 
-export function CacheMarkBox({ namespace, db, keys, onChanged }: MarkProps): ReactNode {
+export function CacheMarkBox({ namespace, db, onChanged }: MarkProps): ReactNode {
   const marks = useApi("GET /targets/:target/protection", { every: false }).data?.cacheMarks;
   const mark = useAction("POST /targets/:target/cache-marks");
   const stored = marks?.some((it) => it.db === db && it.namespace === namespace) ?? false;
@@ -22,7 +20,7 @@ export function CacheMarkBox({ namespace, db, keys, onChanged }: MarkProps): Rea
     <Checkbox
       label={
         <>
-          <KeyText text={namespace} wrap /> is cache: clear its {plural(keys, "key")} with no TTL too
+          <KeyText text={namespace} wrap /> is cache: clear its keys with no TTL too
         </>
       }
       hint={mark.error?.message ?? "Tick only if the application can make them again. This is remembered."}
@@ -36,15 +34,14 @@ export function CacheMarkBox({ namespace, db, keys, onChanged }: MarkProps): Rea
 }
 
 interface IncludeProps {
-  keys: number;
   checked: boolean;
   onChange: (checked: boolean) => void;
 }
 
-export function IncludeNoTtlBox({ keys, checked, onChange }: IncludeProps): ReactNode {
+export function IncludeNoTtlBox({ checked, onChange }: IncludeProps): ReactNode {
   return (
     <Checkbox
-      label={`Clear ${plural(keys, "key")} with no TTL too, this time`}
+      label="Clear keys with no TTL too, this time"
       hint="Tick only if the application can make them again."
       checked={checked}
       onChange={({ target }) => onChange(target.checked)}

@@ -19,7 +19,7 @@ const COLUMNS: Column<NodeRow>[] = [
   {
     id: "address",
     header: "Node",
-    width: 140,
+    width: 170,
     sort: (node) => node.address,
     cell: (node) => (
       <span title={node.reason ?? node.address}>

@@ -24,7 +24,7 @@ export function Headline({ overview }: { overview: Overview | undefined }): Reac
   /** Until there is an earlier figure to compare with, a few words on what this one is. */
   function hint(metric: Metric, otherwise: string, look: { points?: boolean; worse?: "up" | "down" } = {}): ReactNode {
     if (overview?.[metric] == null) return null;
-    if (earlier && before?.[metric] === null) return `No data ${earlier.phrase}`;
+    if (earlier && before?.[metric] === null) return "No earlier data";
     return before?.[metric] == null ? (
       otherwise
     ) : (

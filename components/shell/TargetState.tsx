@@ -18,7 +18,7 @@ export function TargetState({ status }: Pick<TargetSummary, "status">): ReactNod
 export function Environment({ name }: { name: string | null }): ReactNode {
   return (
     name && (
-      <Badge tone={/^prod/i.test(name) ? "info" : "neutral"} className="max-w-20 sm:max-w-40">
+      <Badge tone={/^prod/i.test(name) ? "info" : "neutral"} className="max-w-20 min-w-0 sm:max-w-40">
         <span className="truncate">{name}</span>
       </Badge>
     )
