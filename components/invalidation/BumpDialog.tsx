@@ -29,7 +29,7 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
   const query = { name: namespace, db: db ?? undefined };
   const census = useApi("GET /targets/:target/keyspace/namespace", { query });
   const versions = useApi("GET /targets/:target/versions");
-  const traffic = useApi("GET /targets/:target/namespaces", { query: { window: 60 } }).data?.namespaces ?? [];
+  const traffic = useApi("GET /targets/:target/namespaces", { query: { window: 60 } });
   if (bump.data) return <JobDialog started={bump.data} namespace={namespace} onClose={onClose} />;
 
   const paired = census.data?.rows.find((row) => row.versionKey !== null)?.versionKey;
@@ -37,12 +37,12 @@ export function BumpDialog({ namespace, db, repair, onClose }: BumpSubject & { o
     (it) => it.db === (db ?? it.db) && (it.key === paired || it.namespace === namespace),
   );
   const key = version?.key ?? paired;
-  const governed = traffic.filter(
+  const governed = (traffic.data?.namespaces ?? []).filter(
     (row) => (row.db ?? db) === (db ?? row.db) && (row.name === namespace || (key && row.versionKey === key)),
   );
   const others = governed.map(({ name }) => name).filter((name) => name !== namespace);
   const hits = governed.map(({ hitsPerSec }) => hitsPerSec).filter(isKnown);
-  const loaded = census.data !== undefined && versions.data !== undefined;
+  const loaded = census.data !== undefined && versions.data !== undefined && !traffic.isPending;
   const body = { namespace, db: query.db, repair, force: key ? undefined : true, reason: reason.trim() || undefined };
   return (
     <Dialog

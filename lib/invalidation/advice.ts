@@ -42,8 +42,12 @@ export async function adviser(
   const sizes = new Map<string, number>();
   const rows = (await readCensus(watch))?.namespaces.filter((row) => row.db === db) ?? [];
   for (const { name, keys } of rows) sizes.set(name, (sizes.get(name) ?? 0) + keys);
-  const versioned = rows.some((row) => row.name === namespace && row.version !== null);
-  const bumpable = versioned && version === undefined && (await followsVersionKey(run, db, namespace ?? ""));
+  const versioned = rows.find((row) => row.name === namespace && row.version !== null);
+  // A bump would also clear the others under the same version key.
+  const shared = rows.some(
+    ({ name, versionKey }) => name !== namespace && versionKey && versionKey === versioned?.versionKey,
+  );
+  const bumpable = versioned && !shared && version === undefined && (await followsVersionKey(run, db, namespace ?? ""));
 
   return (losses) => {
     let loads: number | null = null;

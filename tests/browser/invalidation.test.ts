@@ -128,14 +128,20 @@ it("a recovery is told in one sentence", () => {
   expect(told([null, null, 0.5])).toBeNull();
 });
 
-it("a bump names the namespaces that share its version key", async () => {
-  await cache(redis.client, [...numbered("site:1:shelf:crime:", 30), ...numbered("site:1:shelf:poetry:", 30)]);
-  await redis.client.set("site:1:version:shelf", 1);
-  await app.run("T/scans", { pace: "full" });
+it("a bump that would clear other namespaces too is not recommended, and its dialog names them", async () => {
+  await cache(redis.client, [...numbered("site:v2:shelf:crime:", 30), ...numbered("site:v2:shelf:poetry:", 30)]);
+  await redis.client.set("site:version:shelf", 2);
+  await app.post("T/counters", {
+    counters: ["crime", "poetry"].map((it) => ({ namespace: `site:shelf:${it}`, hit: 1 })),
+  });
+  const rows = async () => (await app.run("T/scans", { pace: "full" }), (await app.get("T/keyspace")).namespaces);
+  await expect.poll(rows).toContainEqual(expect.objectContaining({ name: "site:shelf:crime" }));
+  expect((await app.run("T/previews", { namespace: "site:shelf:crime" })).result.recommended).toBe("delete");
+
   const page = await openPage(app.url, { token: ADMIN_TOKEN });
   await page.goto("/t/shop/namespaces");
-  await page.getByRole("button", { name: "Bump site:1:shelf:crime", exact: true }).click();
+  await page.getByRole("button", { name: "Bump site:shelf:crime", exact: true }).click();
   await expect
     .poll(() => page.getByRole("dialog").innerText())
-    .toMatch(/also clears 1 other namespace[^]*site:1:shelf:poetry/);
+    .toMatch(/also clears 1 other namespace[^]*site:shelf:poetry/);
 });
