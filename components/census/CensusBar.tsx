@@ -1,20 +1,23 @@
 "use client";
 
 import { useQueryClient } from "@tanstack/react-query";
-import { Feather, RefreshCw, Zap } from "lucide-react";
+import { Feather, RefreshCw, X, Zap } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import { useAction } from "@/components/data/useAction";
 import { useApi } from "@/components/data/useApi";
 import { useCan } from "@/components/data/useSession";
-import { Button } from "@/components/ui/Button";
 import { Menu, MenuItem } from "@/components/ui/Menu";
-import { Progress } from "@/components/ui/Progress";
 import { InlineError } from "@/components/ui/States";
-import type { Pace } from "@/lib/api/keyspace";
+import type { CensusStatus, Pace } from "@/lib/api/keyspace";
 import { formatCompact, formatPercent } from "@/lib/format/numbers";
 import { formatDuration } from "@/lib/format/time";
 
-/** For a page's header: the census under way with its progress, and the buttons that start and stop one. */
+function describe({ progress, expectedKeys, secondsLeft }: NonNullable<CensusStatus["running"]>): string {
+  const left = secondsLeft ? `, ${formatDuration(secondsLeft * 1000)} left` : "";
+  return `${formatPercent(progress, 0)} of ${formatCompact(expectedKeys)} keys${left}`;
+}
+
+/** One button starts, follows and stops a census. Its width is fixed, so a background census moves nothing on the page. */
 export function CensusBar(): ReactNode {
   const queries = useQueryClient();
   const mayScan = useCan("operator");
@@ -33,33 +36,24 @@ export function CensusBar(): ReactNode {
   }, [status?.endedAt, queries]);
 
   const scan = (pace: Pace) => (): void => start.mutate({ body: { pace } });
-  const error =
-    start.error?.message ?? cancel.error?.message ?? (status?.error && `The last census failed: ${status.error}`);
+  const failure = !running && status?.error && `The last census failed: ${status.error}`;
+  const error = start.error?.message ?? cancel.error?.message ?? failure;
   return (
     <>
-      {running ? (
-        <div className="flex flex-wrap items-center gap-2 text-xs text-muted tabular-nums">
-          <Progress label="Census" value={running.progress} className="w-20" />
-          <span>
-            {formatPercent(running.progress, 0)} of {formatCompact(running.expectedKeys)} keys
-            {Boolean(running.secondsLeft) && `, ${formatDuration((running.secondsLeft ?? 0) * 1000)} left`}
-          </span>
-          {mayScan && (
-            <Button size="sm" variant="ghost" busy={cancel.isPending} onClick={() => cancel.mutate({})}>
-              Cancel
-            </Button>
-          )}
-        </div>
-      ) : (
-        <InlineError>{error}</InlineError>
-      )}
+      <InlineError>{error}</InlineError>
       <Menu
-        label="Scan now"
+        label={running ? `Scanning ${formatPercent(running.progress, 0)}` : "Scan now"}
         icon={RefreshCw}
-        busy={start.isPending}
+        className="w-36 tabular-nums"
+        busy={start.isPending || cancel.isPending}
         disabled={!mayScan}
-        title={mayScan ? undefined : "This needs the operator role."}
+        title={running ? describe(running) : mayScan ? undefined : "This needs the operator role."}
       >
+        {running && (
+          <MenuItem icon={X} onSelect={() => cancel.mutate({})} hint={describe(running)}>
+            Cancel census
+          </MenuItem>
+        )}
         <MenuItem icon={Feather} onSelect={scan("gentle")} hint="At most 5% of the server's thread">
           Gently
         </MenuItem>

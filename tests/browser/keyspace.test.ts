@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { loadKeyspace, reference } from "@/bench/keyspaces";
 import { runBin, serveBin } from "../support/bin";
 import { axeViolations, NARROW, openPage, overflow, settled } from "../support/browser";
@@ -66,6 +66,25 @@ test("on a phone, a search finds keys and a census can be started", async () => 
   await expect
     .poll(async () => (await scope.get("T/jobs?kind=scan")).jobs.map(({ params }: { params: object }) => params))
     .toContainEqual({ pace: "gentle" });
+});
+
+test("on a phone, a census shows its progress without moving the page, and can be cancelled", async () => {
+  const large = await startRedis();
+  onTestFinished(() => large.stop());
+  await loadKeyspace(large.url, reference, 1_000_000);
+  const app = await serveBin([large.url, "--data-dir", `${large.dir}/data`]);
+  onTestFinished(async () => void (await app.stop()));
+  const page = await openPage(app.url, { token: ADMIN_TOKEN, viewport: NARROW });
+  await page.goto(`/t/${(await app.get("/targets")).targets[0].id}/keys`);
+  const search = page.getByRole("searchbox", { name: "Find keys" });
+
+  await page.getByRole("button", { name: /^Scanning \d+%/ }).click();
+  const during = await search.boundingBox();
+  await page.getByRole("button", { name: /^Cancel census \d+% of 1M keys/ }).click();
+  await page.getByRole("button", { name: "Scan now" }).waitFor();
+
+  expect(await search.boundingBox()).toEqual(during);
+  expect((await app.get("T/keyspace")).complete).toBe(false);
 });
 
 test("on a phone, the Memory page leads to a database's namespaces, and a row's menu offers a first bump", async () => {
