@@ -95,9 +95,9 @@ async function* overview(browser: Browser): AsyncGenerator<Result> {
       };
     }
 
-    const shift = await page.evaluate<number>("shift");
+    const shift = ((await page.evaluate<number>("shift")) * 60) / WATCH_SECONDS;
     yield {
-      measure: `Layout shift over ${WATCH_SECONDS} s of refreshes`,
+      measure: `Layout shift in a minute, mean over ${WATCH_SECONDS} s of refreshes`,
       figure: shift.toFixed(4),
       target: "under 0.01",
       met: shift < 0.01,
