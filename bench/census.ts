@@ -95,6 +95,13 @@ async function latencies({ client }: TestRedis, milliseconds: number): Promise<n
   return times;
 }
 
+/** The share of a core that the server takes over the next three seconds. */
+async function cpuShare(redis: TestRedis): Promise<number> {
+  const before = await cpuSeconds(redis);
+  const milliseconds = await timed(() => sleep(3000));
+  return ((await cpuSeconds(redis)) - before) / (milliseconds / 1000);
+}
+
 async function* whileServing(redis: TestRedis, exporterMs: number): AsyncGenerator<Result> {
   const hitsBefore = await redis.stat("keyspace_hits");
   const truth = await scan(redis.url);
@@ -108,23 +115,22 @@ async function* whileServing(redis: TestRedis, exporterMs: number): AsyncGenerat
   };
 
   const idle = percentile(await latencies(redis, 3000), 0.99);
+  const unwatched = await cpuShare(redis);
   const dataDir = tempDir();
   const scope = await serveBin([redis.url, "--data-dir", dataDir]);
   try {
     await scope.watching();
-    const cpuBefore = await cpuSeconds(redis);
-    const quietMs = await timed(() => sleep(3000));
-    const share = ((await cpuSeconds(redis)) - cpuBefore) / (quietMs / 1000);
+    const share = (await cpuShare(redis)) - unwatched;
     yield {
       measure: "Share of the server's thread at the default pace",
-      figure: formatPercent(share),
+      figure: `${formatPercent(share)}, beyond the ${formatPercent(unwatched)} that it takes unwatched`,
       target: "at most 5%",
       met: share <= 0.05,
     };
     const added = percentile(await latencies(redis, 3000), 0.99) - idle;
     yield {
       measure: "Another client's p99 at the default pace",
-      figure: `${formatDuration(added)} over ${formatDuration(idle)}`,
+      figure: `${formatDuration(added)} more than the idle ${formatDuration(idle)}`,
       target: "at most 1 ms over idle",
       met: added <= 1,
     };
@@ -173,7 +179,7 @@ async function* whileServing(redis: TestRedis, exporterMs: number): AsyncGenerat
     const slowest = Math.max(...pages);
     yield {
       measure: "Slowest API answer during full-pace scans",
-      figure: `${formatDuration(slowest)} of ${pages.length}`,
+      figure: `${formatDuration(slowest)}, of ${pages.length} requests`,
       target: "100 ms",
       met: slowest <= 100,
     };
@@ -195,7 +201,7 @@ async function* atScale(): AsyncGenerator<Result> {
     );
     yield {
       measure: "Three shards beside one server",
-      figure: `${formatDuration(sharded)}; ${formatDuration(single)}: ${ratio(sharded / single)}`,
+      figure: `${formatDuration(sharded)} against ${formatDuration(single)}: ${ratio(sharded / single)}`,
       target: "at most 1.3x",
       met: sharded / single <= 1.3,
     };

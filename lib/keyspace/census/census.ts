@@ -23,7 +23,8 @@ export interface CensusOptions {
   firstPatienceMs?: number;
 }
 
-export const DUTY: Record<Pace, number> = { gentle: 0.05, full: 1 };
+/** The promise is 5%. Waking a server after such long rests costs it more than the pacer can see. */
+export const DUTY: Record<Pace, number> = { gentle: 0.044, full: 1 };
 /** What a census may add to `keyspace_hits`, as other monitors see it. */
 const LOOKUPS = { perKey: 0.1, besides: 4900 };
 /** Lets the server run ahead while our code is still being compiled. */
