@@ -11,6 +11,7 @@ import { runBin, serveBin, spawnBin } from "@/tests/support/bin";
 import { freePort, startCluster, startRedis, tempDir, type TestRedis } from "@/tests/support/redis";
 import { median, percentile, timed, type Result } from "./harness";
 import { loadKeyspace, mixed, reference, type Recipe } from "./keyspaces";
+import { cpuPercentDuring } from "./process-use";
 
 const KEYS = Number(process.env.BENCH_KEYS ?? 1_000_000);
 const ROUNDS = 3;
@@ -22,8 +23,6 @@ const SHAPES: [name: string, recipe: Recipe, groups: string][] = [
 
 const run = promisify(execFile);
 const ratio = (times: number): string => `${times.toFixed(2)}x`;
-const cpuSeconds = async ({ stat }: TestRedis): Promise<number> =>
-  (await stat("used_cpu_user")) + (await stat("used_cpu_sys"));
 
 async function scan(url: string): Promise<Keyspace> {
   const { code, stdout, stderr } = await runBin(["scan", url, "--json", "--pace", "full"]);
@@ -97,9 +96,8 @@ async function latencies({ client }: TestRedis, milliseconds: number): Promise<n
 
 /** The share of a core that the server takes over the next three seconds. */
 async function cpuShare(redis: TestRedis): Promise<number> {
-  const before = await cpuSeconds(redis);
-  const milliseconds = await timed(() => sleep(3000));
-  return ((await cpuSeconds(redis)) - before) / (milliseconds / 1000);
+  const [percent = NaN] = await cpuPercentDuring([redis.pid()], () => sleep(3000));
+  return percent / 100;
 }
 
 async function* whileServing(redis: TestRedis, exporterMs: number): AsyncGenerator<Result> {
