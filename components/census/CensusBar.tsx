@@ -13,6 +13,7 @@ import { formatCompact, formatPercent } from "@/lib/format/numbers";
 import { formatDuration } from "@/lib/format/time";
 
 function describe({ progress, expectedKeys, secondsLeft }: NonNullable<CensusStatus["running"]>): string {
+  if (expectedKeys === 0) return "Starting";
   const left = secondsLeft ? `, ${formatDuration(secondsLeft * 1000)} left` : "";
   return `${formatPercent(progress, 0)} of ${formatCompact(expectedKeys)} keys${left}`;
 }
