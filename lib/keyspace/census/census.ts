@@ -24,7 +24,7 @@ export interface CensusOptions {
 }
 
 /** The promise is 5%. Waking a server after such long rests costs it more than the pacer can see. */
-export const DUTY: Record<Pace, number> = { gentle: 0.044, full: 1 };
+export const DUTY: Record<Pace, number> = { gentle: 0.04, full: 1 };
 /** What a census may add to `keyspace_hits`, as other monitors see it. */
 const LOOKUPS = { perKey: 0.1, besides: 4900 };
 /** Lets the server run ahead while our code is still being compiled. */
