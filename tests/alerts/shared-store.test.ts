@@ -7,7 +7,7 @@ import { startReceiver } from "./receiver";
 it("sends each alert once from two processes on PostgreSQL, which both serve the slow log and reports", async () => {
   const [postgres, redis, receiver] = await Promise.all([
     startPostgres(),
-    startRedis(["slowlog-log-slower-than 0"]),
+    startRedis(["slowlog-log-slower-than 0"], { client: { connectionName: "web" } }),
     startReceiver(),
   ]);
   const settings = {
@@ -33,7 +33,8 @@ it("sends each alert once from two processes on PostgreSQL, which both serve the
   for (const app of apps) {
     const groups = async () => (await app.get("T/slowlog/summary?command=incr")).groups;
     await expect.poll(groups).toMatchObject([{ pattern: "visits:*", count: 1, total: expect.any(Number) }]);
-    expect((await app.get("T/clients")).clients).toMatchObject([{ host: "127.0.0.1", connections: 1 }]);
+    const web = expect.objectContaining({ name: "web", host: "127.0.0.1", connections: 1 });
+    expect((await app.get("T/clients")).clients).toContainEqual(web);
     expect(await app.get("T/report")).toContain("Closed: No memory limit");
     expect(await app.get("/metrics")).toContain("cachescope_store_up 1");
   }

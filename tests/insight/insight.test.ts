@@ -45,7 +45,7 @@ it("keeps any name as text in one cell of a Markdown table", () => {
 describe("after an incident", () => {
   let redis: TestRedis;
   let app: TestCachescope;
-  let crawlers: Redis[] = [];
+  const crawlers: Redis[] = [];
   let range: string;
 
   beforeAll(async () => {
@@ -56,7 +56,11 @@ describe("after an incident", () => {
     // History has steps of 10 s. The calm period and the incident get one each.
     const start = Math.ceil((Date.now() + 6000) / 10_000) * 10_000;
     await vi.waitUntil(() => Date.now() > start, { timeout: 30_000 });
-    crawlers = Array.from({ length: 10 }, () => new Redis(redis.url, { connectionName: "crawler", protocol: 2 }));
+    // One at a time, or a list could catch them all before they have given their names.
+    while (crawlers.length < 10) {
+      crawlers.push(new Redis(redis.url, { connectionName: "crawler", protocol: 2 }));
+      await crawlers.at(-1)!.ping();
+    }
     await Promise.all(Array.from({ length: 1000 }, (_, id) => crawlers[0]!.hgetall(`search:${id}`)));
     await app.post("T/counters", { counters: [{ namespace: "search", miss: 1000 }] });
     await app.post("T/deploys", { label: "v2 | *new* search" });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import type { SlowEntry, SlowNote } from "@/lib/api/slowlog";
+import type { ClientGroup, SlowEntry, SlowNote } from "@/lib/api/slowlog";
 import { startCachescope, type TestCachescope } from "../support/cachescope";
 import { startCluster, startRedis, tempDir, type TestRedis } from "../support/redis";
 
@@ -98,8 +98,9 @@ describe("on a server that logs every command", () => {
   it("keeps time by command, and connections by name", async () => {
     const workers = Array.from({ length: 12 }, () => new Redis(redis.url, { connectionName: "worker", protocol: 2 }));
     onTestFinished(() => workers.forEach((worker) => worker.disconnect()));
+    // A list may catch connections before they have given their names, and the range keeps that peak.
     await expect
-      .poll(async () => (await app.get("T/clients")).clients)
+      .poll(async () => (await app.get("T/clients")).clients.filter(({ name }: ClientGroup) => name !== ""))
       .toMatchObject([
         { name: "worker", host: "127.0.0.1", connections: 12 },
         { name: "web", connections: 1 },
