@@ -1,9 +1,9 @@
-FROM node:22-slim AS build
+FROM node:26-slim AS build
 WORKDIR /source
 COPY . .
 RUN npm ci && npm pack --ignore-scripts && npm install --prefix /app --ignore-scripts ./cachescope-*.tgz
 
-FROM node:22-slim
+FROM node:26-slim
 COPY --from=build /app /app
 RUN install -d -o node /data
 USER 1000

@@ -62,7 +62,20 @@ export default defineConfig(
     },
   },
   { files: ["{app,components}/**"], extends: [reactHooks.configs.flat.recommended] },
-  { files: ["tests/**"], rules: { "max-lines": "off", "@typescript-eslint/no-non-null-assertion": "off" } },
+  {
+    files: ["tests/**"],
+    rules: {
+      "max-lines": "off",
+      "@typescript-eslint/no-non-null-assertion": "off",
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "ExpressionStatement > CallExpression[callee.object.name='fc'][callee.property.name='assert']",
+          message: "Await it, or the test passes whatever the property finds.",
+        },
+      ],
+    },
+  },
   ...layerRules("lib", NO_PAGES),
   ...layerRules("components", NO_SERVER),
   restrict(["app/**"], NO_SERVER),

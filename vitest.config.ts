@@ -8,6 +8,8 @@ export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
     setupFiles: ["tests/support/setup.ts"],
+    // Clearing before each test would wipe the mocks of the concurrent tests beside it.
+    clearMocks: false,
     // Tests mostly wait on real servers, so more workers than cores still pays.
     maxWorkers: 3,
     // Generous on purpose: these only end a hung test. Speed is measured in bench/.

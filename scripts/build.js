@@ -18,7 +18,7 @@ await unlessFresh("dist/.stamp", ["lib", "clients/node/src", ...EVERYWHERE], asy
     splitting: true,
     platform: "node",
     format: "esm",
-    target: "node20",
+    target: "node26",
     // These load native code or their own files from where they are installed.
     external: ["next", "libsql", "pg", "pino", "open"],
     minifyWhitespace: true,
@@ -32,7 +32,7 @@ await unlessFresh("dist/.stamp", ["lib", "clients/node/src", ...EVERYWHERE], asy
 
 if (!process.argv.includes("--bin")) {
   await unlessFresh("clients/node/dist/.stamp", ["clients/node/src", "clients/node/tsconfig.json", ...EVERYWHERE], () =>
-    run(process.execPath, [resolve("typescript/bin/tsc"), "-p", "clients/node"]),
+    run("npx", ["tsc", "-p", "clients/node"]),
   );
   // Turbopack reaches external packages through symlinks, which `npm pack` drops.
   await unlessFresh(

@@ -33,7 +33,7 @@ it("gives no hit ratio for a server that only Cachescope has read, and then the 
   expect(await scrape()).toContain('cachescope_hits_per_second{target="shop"} 0\n');
   expect(await scrape()).not.toContain("cachescope_hit_ratio");
   await redis.client.mget("book:1", "book:2", "book:3", "book:none");
-  await expect.poll(scrape).toContain('cachescope_hit_ratio{target="shop"} 0.75\n');
+  await expect.poll(() => scrape()).toContain('cachescope_hit_ratio{target="shop"} 0.75\n');
 });
 
 it("gives namespaces, findings and its own health, in a form that promtool accepts", async () => {
@@ -45,7 +45,7 @@ it("gives namespaces, findings and its own health, in a form that promtool accep
     'target_up{target="gone"} 0',
     "store_up 1",
   ])
-    await expect.poll(scrape).toContain(`\ncachescope_${line}`);
+    await expect.poll(() => scrape()).toContain(`\ncachescope_${line}`);
   const check = spawnSync("promtool", ["check", "metrics"], { input: await scrape(), encoding: "utf8" });
   expect([check.error, check.stderr + check.stdout, check.status]).toEqual([undefined, "", 0]);
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { alertOf } from "@/lib/alerts/alert";
 import { alertmanagerUrl } from "@/lib/alerts/formats/alertmanager";
@@ -75,9 +75,9 @@ it.each(["", "/", "/api/v2/alerts", "/api/v1/alerts/"])("finds Alertmanager's AP
   expect(alertmanagerUrl(`${BASE}/am${path}`)).toBe(`${BASE}/am/api/v2/alerts`);
 });
 
-it("keeps any text inert and within Slack's and PagerDuty's limits", () => {
+it("keeps any text inert and within Slack's and PagerDuty's limits", async () => {
   const unit = fc.constantFrom("<!channel>", "<img src=x>", "&", "😀", "*", "a".repeat(400));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit, minLength: 1, maxLength: 60, size: "max" }), (text) => {
       const facts = Array.from({ length: 12 }, () => ({ label: "Keys", value: text }));
       const alert = opening({ name: text, title: text, evidence: { facts, lists: [], chart: null, links: [] } });

@@ -15,8 +15,8 @@ let server: TestRedis;
 
 beforeAll(async () => {
   const installed = join(dir, "node_modules/cachescope-client");
-  const tsc = [resolve("typescript/bin/tsc"), "-p", "clients/node", "--noCheck", "--outDir", join(installed, "dist")];
-  [server] = await Promise.all([startRedis(), run(process.execPath, tsc)]);
+  const tsc = ["tsc", "-p", "clients/node", "--noCheck", "--outDir", join(installed, "dist")];
+  [server] = await Promise.all([startRedis(), run("npx", tsc)]);
   copyFileSync("clients/node/package.json", join(installed, "package.json"));
   symlinkSync(dirname(resolve("ioredis/package.json")), join(dir, "node_modules/ioredis"));
 });

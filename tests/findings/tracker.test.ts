@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Observed } from "@/lib/findings/observed";
 import type { Failure, Rule, Verdict } from "@/lib/findings/rule";
@@ -31,8 +31,8 @@ function play(script: Record<string, Verdict>[], options: Partial<Rule> = {}) {
 
 const seconds = (count: number, verdicts: Record<string, Verdict> = {}) => Array(count).fill(verdicts);
 
-test("however a check wavers, its findings never overlap, and one ends only after 10 s of passing", () => {
-  fc.assert(
+test("however a check wavers, its findings never overlap, and one ends only after 10 s of passing", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.tuple(fc.boolean(), fc.integer({ min: 1, max: 15 })), { maxLength: 20 }), (runs) => {
       const fails = runs.flatMap(([failing, length]) => Array<boolean>(length).fill(failing));
       const { episodes } = play(fails.map((failing) => ({ cause: failing ? [failure()] : [] })));

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import {
   formatBytes,
@@ -48,8 +48,8 @@ test("counts and rates keep three digits", () => {
   expect(formatSigned(-2048, formatBytes)).toBe("−2 KB");
 });
 
-test("only all reads as 100% and only none as 0%", () => {
-  fc.assert(
+test("only all reads as 100% and only none as 0%", async () => {
+  await fc.assert(
     fc.property(fc.double({ min: 0, max: 1, noNaN: true }), fc.integer({ min: 0, max: 2 }), (fraction, decimals) => {
       const text = formatPercent(fraction, decimals);
       expect(parseFloat(text) === 100).toBe(fraction === 1);

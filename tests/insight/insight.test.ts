@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Redis } from "ioredis";
 import { marked } from "marked";
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
@@ -29,9 +29,9 @@ describe("ranking", () => {
   });
 });
 
-it("keeps any name as text in one cell of a Markdown table", () => {
+it("keeps any name as text in one cell of a Markdown table", async () => {
   const unit = fc.constantFrom(..."|`\\*_[]()<>!#&~ a\n", "<img src=x>", "&lt;");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit }), fc.constantFrom(text, code), (name, write) => {
       const html = marked.parse(table(["Name", "After"], [[write(name), "end"]]), { async: false });
       const cell = /<td>(.*)<\/td>\n<td>end<\/td>/.exec(html)![1]!.replace(/^<code>|<\/code>$/g, "");

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { fadedTtl } from "@/lib/invalidation/fade";
 import { protectionByName } from "@/lib/invalidation/protection";
@@ -233,7 +233,7 @@ describe("which keys", () => {
     const options = fc.record({ includeNoTtl: fc.boolean(), mode: fc.constantFrom("delete", "fade") });
     let changedInAll = 0;
     await fc.assert(
-      fc.asyncProperty(keys, glob, options, async (list, parts, { includeNoTtl, mode }) => {
+      fc.property(keys, glob, options, async (list, parts, { includeNoTtl, mode }) => {
         const setUp = redis.client.pipeline().flushall();
         for (const { name, type, expires } of list) {
           setUp.call(type, bytes(name), ...(type === "hset" ? ["f", "v"] : ["v"]));
@@ -351,10 +351,10 @@ describe("fades", () => {
     expect(await redis.client.ttl("c:later")).toBeGreaterThan(8000);
   });
 
-  it("give a TTL that is positive, inside the window and shorter than before", () => {
+  it("give a TTL that is positive, inside the window and shorter than before", async () => {
     const ttl = fc.oneof(fc.constant(-1), fc.integer({ min: 0, max: 1e9 }), fc.integer({ min: 0, max: 3000 }));
     const random = fc.double({ min: 0, max: 1, noNaN: true });
-    fc.assert(
+    await fc.assert(
       fc.property(ttl, fc.integer({ min: 1000, max: 1e8 }), random, (before, windowMs, share) => {
         const after = fadedTtl({ windowMs, spread: false }, before, share);
         if (after === null) return before >= 0 && before <= 1000;

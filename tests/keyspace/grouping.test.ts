@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { DeclaredNamespace } from "@/lib/config/keyspace";
 import { Classifier } from "@/lib/keyspace/classifier";
@@ -269,13 +269,13 @@ describe("the classifier", () => {
     expect(classifier.patternOf(0, "sess:abcdef")).toBe("sess:*");
   });
 
-  test("agrees with the census on every key, however the tree was merged", () => {
+  test("agrees with the census on every key, however the tree was merged", async () => {
     const token = fc.constantFrom(
       ..."a|user|sess|v1|v2|1|7|42|x9|deadbeef00|ann|bob|the|*|\\|\xff|{|}|[|//|a@b.cd|".split("|"),
     );
     const part = fc.tuple(token, fc.constantFrom(":", ":", ":", "_", "_", "-", ".", "/", " ", ""));
     const key = fc.array(part, { maxLength: 5 }).map((parts) => parts.flat().slice(0, -1).join(""));
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.array(key, { maxLength: 300, size: "max" }),
         fc.constantFrom(40, 120, 400, 16_000),

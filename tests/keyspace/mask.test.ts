@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { maskKey } from "@/lib/keyspace/mask";
 
@@ -13,8 +13,8 @@ const PREFIXES = [
   "api_key:",
 ];
 
-test("no session or token key shows its id, and masking twice changes nothing", () => {
-  fc.assert(
+test("no session or token key shows its id, and masking twice changes nothing", async () => {
+  await fc.assert(
     fc.property(fc.constantFrom(...PREFIXES), fc.stringMatching(/^[a-zA-Z0-9_-]{14,40}$/), (prefix, id) => {
       const masked = maskKey(prefix + id);
       expect(masked).toContain("••••");

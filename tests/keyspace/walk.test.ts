@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { loadKeyspace } from "@/bench/keyspaces";
 import { Walk, type WalkOptions } from "@/lib/keyspace/walk";
@@ -47,13 +47,13 @@ describe("key text and patterns", () => {
     expect(keyText(Buffer.from("\u202e"))).toBe("\\xe2\\x80\\xae");
   });
 
-  test("any key converts to text and back, and its escaped pattern names it alone", () => {
+  test("any key converts to text and back, and its escaped pattern names it alone", async () => {
     const key = fc.oneof(
       bytes,
       fc.string({ unit: "binary" }).map((text) => Buffer.from(text).toString("latin1")),
       fc.stringMatching(/^[\\x41*?[\]]*$/),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(key, (key) => {
         expect(keyBytes(keyText(key))).toBe(key);
         expect(literalKey(escapeGlob(key))).toBe(key);
@@ -79,7 +79,7 @@ describe("key text and patterns", () => {
     };
     await agrees("\\xff*");
     await fc.assert(
-      fc.asyncProperty(pattern, (parts) => agrees(parts.join(""))),
+      fc.property(pattern, (parts) => agrees(parts.join(""))),
       { numRuns: 120 },
     );
     await redis.client.multi().select(9).flushdb().select(0).exec();
@@ -87,13 +87,13 @@ describe("key text and patterns", () => {
 });
 
 describe("the bulk pipeline", () => {
-  test("reads the same replies wherever the chunks are cut", () => {
+  test("reads the same replies wherever the chunks are cut", async () => {
     const stream = Buffer.from(
       "*2\r\n$19\r\n9286422431637966426\r\n*3\r\n$0\r\n\r\n$4\r\na\r\n\xff\r\n$-1\r\n:-2\r\n+OK\r\n-ERR no\r\n*0\r\n",
       "latin1",
     );
     const fault = new RedisFault("failed", "no");
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.nat(stream.length)), (cuts) => {
         const replies: unknown[] = [];
         const reader = new ReplyReader(

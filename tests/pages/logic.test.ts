@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { ticksFor, timeTicks, valueTicks } from "@/components/charts/axes";
 import { pointAt } from "@/components/charts/series";
@@ -8,8 +8,8 @@ import type { NamespaceRow } from "@/lib/api/keyspace";
 import type { NamespaceTraffic } from "@/lib/api/traffic";
 import { formatCount, formatPercent } from "@/lib/format/numbers";
 
-test("a value axis starts at zero and covers the data in a few steps", () => {
-  fc.assert(
+test("a value axis starts at zero and covers the data in a few steps", async () => {
+  await fc.assert(
     fc.property(fc.double({ min: 1e-6, max: 1e15, noNaN: true }), fc.constantFrom(1000, 1024), (highest, base) => {
       const ticks = valueTicks(highest, base as 1000 | 1024);
       expect(ticks[0]).toBe(0);
@@ -30,8 +30,8 @@ test("a value axis has no step that its labels would round", () => {
   expect(labels(9, formatCount)).toEqual(["0", "5", "10"]);
 });
 
-test("a time axis has a few round times inside any range, with the day at midnight", () => {
-  fc.assert(
+test("a time axis has a few round times inside any range, with the day at midnight", async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1e12, max: 2e12 }), fc.integer({ min: 1, max: 4e11 }), (from, length) => {
       const times = [...timeTicks({ from, to: from + length }, 6, "utc").keys()];
       expect(times.length).toBeLessThanOrEqual(7);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Info } from "@/lib/redis/info";
 import { clusterMembers } from "@/lib/redis/member";
@@ -24,8 +24,8 @@ test("what a server leaves out or does not measure is unknown", () => {
   expect([info.databases, info.mode]).toEqual([null, "cluster"]);
 });
 
-test("a number is found among any other lines", () => {
-  fc.assert(
+test("a number is found among any other lines", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.string()), fc.maxSafeNat(), (noise, value) => {
       const info = new Info([...noise, `keyspace_hits:${value}`, ...noise].join("\r\n"));
       expect(info.number("keyspace_hits")).toBe(value);

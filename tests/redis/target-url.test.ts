@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { resolveTarget } from "@/lib/config/target";
 import { parseTargetUrl } from "@/lib/config/target-url";
@@ -55,8 +55,8 @@ test.each([
   expect(() => parseTargetUrl(url)).toThrow(cause);
 });
 
-test("any percent-encoded password comes back whole and stays out of the id and name", () => {
-  fc.assert(
+test("any percent-encoded password comes back whole and stays out of the id and name", async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: "grapheme", minLength: 1 }), (password) => {
       const url = `redis://user:${encodeURIComponent(password)}@cache:6379/1`;
       expect(parseTargetUrl(url).password).toBe(password);
@@ -65,8 +65,8 @@ test("any percent-encoded password comes back whole and stays out of the id and 
   );
 });
 
-test("no malformed URL crashes the parser or has its password echoed", () => {
-  fc.assert(
+test("no malformed URL crashes the parser or has its password echoed", async () => {
+  await fc.assert(
     fc.property(fc.string(), fc.string(), (before, after) => {
       try {
         parseTargetUrl(`redis://:${before}hunter2${after}`);

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { loadSettings, VARIABLES } from "@/lib/config/load";
@@ -165,8 +165,8 @@ test.each([
   expect(message).not.toContain("hunter2");
 });
 
-test("any password arrives unchanged, from a variable or quoted in the file", () => {
-  fc.assert(
+test("any password arrives unchanged, from a variable or quoted in the file", async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: "grapheme-ascii", minLength: 1 }), (password) => {
       fc.pre(password.trim() !== "" && !password.includes("${"));
       const quoted = stringify(password, { defaultStringType: "QUOTE_DOUBLE" }).trim();
@@ -178,7 +178,7 @@ test("any password arrives unchanged, from a variable or quoted in the file", ()
   expect(load('adminToken: "$B"').adminToken).toBe("$B");
 });
 
-test("any text is either settings or one sentence", () => {
+test("any text is either settings or one sentence", async () => {
   const pieces = [
     "targets",
     "port",
@@ -202,7 +202,7 @@ test("any text is either settings or one sentence", () => {
     "? ",
     "~",
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 12 }), (parts) => {
       try {
         load(parts.join(""));

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { Info } from "@/lib/redis/info";
 import { outlineOf } from "@/lib/slowlog/arguments";
@@ -73,8 +73,8 @@ describe("the outline of a command", () => {
     });
   });
 
-  it("never keeps a value, whatever its bytes", () => {
-    fc.assert(
+  it("never keeps a value, whatever its bytes", async () => {
+    await fc.assert(
       fc.property(fc.constantFrom("SET", "HSET", "RPUSH"), fc.array(fc.string()), (command, values) => {
         expect(outlineOf([command, "k", ...values])).toMatchObject({ command, subcommand: null, key: "k" });
       }),
@@ -85,7 +85,7 @@ describe("the outline of a command", () => {
 it("accounts for every entry exactly once, whatever is logged, reset or restarted between reads", async () => {
   const turn = fc.record({ logged: fc.nat(90), before: fc.constantFrom("nothing", "nothing", "reset", "restart") });
   await fc.assert(
-    fc.asyncProperty(fc.array(turn, { maxLength: 12 }), fc.integer({ min: 1, max: 70 }), async (turns, length) => {
+    fc.property(fc.array(turn, { maxLength: 12 }), fc.integer({ min: 1, max: 70 }), async (turns, length) => {
       let [log, id, serial] = [[] as LoggedCommand[], 0, 0];
       let last: Mark | null = null;
       for (const { logged, before } of turns) {

@@ -23,19 +23,19 @@ describe.concurrent("reported counters", () => {
     onTestFinished(async () => void (await Promise.all([app.stop(), redis.stop()])));
     await app.run("T/scans", { pace: "full" });
     const detail = (query?: string) => rowOf(app, "shop:detail", query);
-    await expect.poll(detail, PATIENTLY).toMatchObject({ source: "app", hits: 0, hitRate: null, db: 0 });
+    await expect.poll(() => detail(), PATIENTLY).toMatchObject({ source: "app", hits: 0, hitRate: null, db: 0 });
     expect(await detail()).toMatchObject({ version: 7, versionKey: "shop:version:detail", via: "hash" });
 
     const report = client.multi().hincrby(HASH, "hit:shop:detail", 90).hincrby(HASH, "miss:shop:detail", 10);
     await report.hset(HASH, { "load:shop:detail": 8, "loadMs:shop:detail": 400, "miss:new:one": 7 }).exec();
-    await expect.poll(detail, PATIENTLY).toMatchObject({ hits: 90, misses: 10, hitRate: 0.9 });
+    await expect.poll(() => detail(), PATIENTLY).toMatchObject({ hits: 90, misses: 10, hitRate: 0.9 });
     expect(await detail()).toMatchObject({ meanLoadMs: 50, savedMs: 4500, loadsEstimated: false });
     expect(await rowOf(app, "new:one")).toMatchObject({ misses: 7, hitRate: 0, loadsEstimated: true, version: null });
     expect((await app.get("T/namespaces?mostMisses=2")).namespaces).toMatchObject([{ misses: 10 }, { misses: 7 }]);
     expect((await app.get("T/namespace-traffic?name=shop:detail")).counters).toMatchObject({ load: 8, absent: null });
 
     await client.multi().del(HASH).hincrby(HASH, "hit:shop:detail", 10).exec();
-    await expect.poll(detail, PATIENTLY).toMatchObject({ hits: 100, misses: 10 });
+    await expect.poll(() => detail(), PATIENTLY).toMatchObject({ hits: 100, misses: 10 });
     const series = await app.get("T/traffic-series?name=shop:detail&db=0");
     expect(series.hitRate.flatMap(({ value }: { value: number | null }) => value ?? [])).toEqual([0.9, 1]);
     await app.nextPolls();

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { trafficSettingsSchema } from "@/lib/config/traffic";
 import { parseExposition, rulesFor } from "@/lib/traffic/counters/exposition";
@@ -20,8 +20,8 @@ const line = (words: string[], ms = 0, client = "[::1]:5000") =>
 const bytes = fc.uint8Array({ maxLength: 12 }).map((array) => Buffer.from(array).toString("latin1"));
 const awkward = fc.oneof(bytes, fc.string({ unit: fc.constantFrom("\\", '"', " ", "]", "x", "4") }));
 
-test("MONITOR's keys come back byte for byte, wherever its output is cut, and its values never do", () => {
-  fc.assert(
+test("MONITOR's keys come back byte for byte, wherever its output is cut, and its values never do", async () => {
+  await fc.assert(
     fc.property(fc.array(fc.tuple(awkward, awkward), { minLength: 1 }), fc.nat(), (pairs, cut) => {
       const text = line(["MSET", ...pairs.flat()]);
       const capture = new Capture(() => false);
@@ -94,8 +94,8 @@ test("a small key whose CPU time HOTKEYS understates gets the rate that its byte
   expect(rateOf({ key: "k", cpuShare: 0.01, netShare: 0.3, bytesPerSec: 20_000 }, 2000, 40)).toBe(500);
 });
 
-test("the rows chosen for a range cover it once, with no hole", () => {
-  fc.assert(
+test("the rows chosen for a range cover it once, with no hole", async () => {
+  await fc.assert(
     fc.property(fc.nat(1e8), fc.integer({ min: 1, max: 4e6 }), (start, length) => {
       let reached = start * 10_000;
       for (const { from, to, step } of cover({ from: reached, to: (start + length) * 10_000 })) {
@@ -107,9 +107,9 @@ test("the rows chosen for a range cover it once, with no hole", () => {
   );
 });
 
-test("recent ticks sum to the same by blocks as one by one, over any range that they hold", () => {
+test("recent ticks sum to the same by blocks as one by one, over any range that they hold", async () => {
   const gaps = fc.array(fc.integer({ min: 1, max: 20_000 }), { maxLength: 80, size: "max" });
-  fc.assert(
+  await fc.assert(
     fc.property(gaps, fc.nat(400_000), fc.nat(400_000), (steps, back, length) => {
       const recent = Object.assign(new RecentTicks(), { since: 0 });
       let now = 0;
@@ -127,8 +127,8 @@ describe("a Prometheus page", () => {
   const endpoint = { name: "app", target: "main", url: "http://app.invalid/metrics" };
   const read = (page: string) => parseExposition(page, rulesFor(endpoint));
 
-  test("gives any label's value back, with CRLF, exponents and timestamps", () => {
-    fc.assert(
+  test("gives any label's value back, with CRLF, exponents and timestamps", async () => {
+    await fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom("\\", '"', "}", "\n", ",", "n", "书", " ") }), (name) => {
         const page = `cache_gets_total{cache=${JSON.stringify(name)},result="hit"} 1.5e3 1700000000\r\ncache_gets_total_x 1`;
         expect([...read(page).values()]).toMatchObject([{ name, value: 1500 }]);
