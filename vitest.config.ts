@@ -1,7 +1,7 @@
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
-const fromRoot = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const fromRoot = (path: string): string => join(import.meta.dirname, path);
 
 export default defineConfig({
   resolve: { alias: { "@": fromRoot("."), "cachescope-client": fromRoot("clients/node/src/index.ts") } },

@@ -1,7 +1,7 @@
 import { execFileSync, fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { formatCount, formatPercent } from "@/lib/format/numbers";
 import { startRedis } from "@/tests/support/redis";
 import type { Library } from "./client/libraries";
@@ -11,7 +11,7 @@ import type { Result } from "./harness";
 const OURS = "cachescope-client";
 const LIBRARIES: Library[] = [OURS, "BentoCache", "cache-manager", "plain cache-aside"];
 
-const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const here = (path: string): string => join(import.meta.dirname, path);
 
 /** Starts a trial in several processes at the same moment, and adds up their figures. */
 async function run(port: number, trial: Trial, library: Library, processes = 1): Promise<number> {

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { pino } from "pino";
 import { createSetupLink } from "@/lib/auth/first-admin";
@@ -8,7 +7,7 @@ import { loadSettings, type Flags } from "@/lib/config/load";
 import { startRuntime, type RuntimeOptions } from "@/lib/runtime/runtime";
 
 /** This file runs from lib/cli in development and from dist once built. */
-function findRoot(dir = dirname(fileURLToPath(import.meta.url))): string {
+function findRoot(dir = import.meta.dirname): string {
   return existsSync(join(dir, "package.json")) ? dir : findRoot(dirname(dir));
 }
 

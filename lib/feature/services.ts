@@ -62,8 +62,5 @@ export function visibleTargets(services: Services, actor: Actor): Target[] {
 /** Gives each owner (a watch, a node, the services) its own state, made on first use and dropped with the owner. */
 export function stateOf<Owner extends object, State>(create: (owner: Owner) => State): (owner: Owner) => State {
   const states = new WeakMap<Owner, State>();
-  return (owner) => {
-    if (!states.has(owner)) states.set(owner, create(owner));
-    return states.get(owner) as State;
-  };
+  return (owner) => states.getOrInsertComputed(owner, create);
 }

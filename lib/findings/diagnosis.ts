@@ -12,7 +12,7 @@ export function identityOf({ identity, subject, db }: Failure): string {
 /** The first failure with each identity, worst first. */
 export function distinct(failures: readonly Failure[]): Failure[] {
   const first = new Map<string, Failure>();
-  for (const failure of failures) if (!first.has(identityOf(failure))) first.set(identityOf(failure), failure);
+  for (const failure of failures) first.getOrInsert(identityOf(failure), failure);
   return [...first.values()].sort(worstFirst);
 }
 

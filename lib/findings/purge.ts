@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "@/lib/errors/problem";
 import type { JobKind } from "@/lib/feature/job";
 import type { RedisNode } from "@/lib/redis/node";
@@ -14,7 +15,7 @@ async function purge(node: RedisNode): Promise<number | null> {
   const connection = await node.connect({ purpose: "purge", timeoutMs: TIMEOUT_MS });
   await connection.call(["MEMORY", "PURGE"]).finally(() => connection.close());
   // The server measures its resident size ten times a second, or as seldom as once.
-  await new Promise((resolve) => setTimeout(resolve, 1100));
+  await sleep(1100);
   const [before, after] = [info, (await node.info()).info].map((each) => each.number("used_memory_rss"));
   return before == null || after == null ? null : Math.max(0, before - after);
 }

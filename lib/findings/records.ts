@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import type { Selectable } from "kysely";
 import type { Range } from "@/lib/api/common";
 import type { Diagnosis, Finding, FindingCounts, Severity } from "@/lib/api/findings";
@@ -81,7 +80,7 @@ export async function summarizeOpenFindings(
   db: Db,
 ): Promise<(target: string) => FindingCounts & { worst: string | null }> {
   const heard = (await readStandings(db)).filter(({ silenced }) => !silenced);
-  const byTarget = group(heard, ({ target }) => target);
+  const byTarget = Map.groupBy(heard, ({ target }) => target);
   const ids = [...byTarget.values()].flatMap(([worst]) => worst?.id ?? []);
   const rows = ids.length > 0 ? await db.selectFrom("findings").selectAll().where("id", "in", ids).execute() : [];
   const names = new Map(rows.map(toFinding).map(({ target, name }) => [target, name]));

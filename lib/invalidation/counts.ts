@@ -46,8 +46,7 @@ export class Counts {
   }
 
   keep(lane: object, key: ByteString, rule: ProtectionRule): void {
-    const protection = this.rules.get(rule.id) ?? { ...plainRule(rule), samples: [] };
-    this.rules.set(rule.id, protection);
+    const protection = this.rules.getOrInsertComputed(rule.id, () => ({ ...plainRule(rule), samples: [] }));
     addSample(protection.samples, key, SAMPLES_PER_RULE);
     this.add(lane, rule.id, 1);
   }
@@ -66,8 +65,11 @@ export class Counts {
   }
 
   private of(lane: object): LaneCounts {
-    const state = this.lanes.get(lane) ?? { counts: new Map(), recent: [new Set(), new Set()], pages: 0 };
-    this.lanes.set(lane, state);
+    const state = this.lanes.getOrInsertComputed(lane, () => ({
+      counts: new Map(),
+      recent: [new Set(), new Set()],
+      pages: 0,
+    }));
     return state;
   }
 }

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { Batch, type BulkPipe } from "@/lib/redis/bulk";
 import { toBuffer, type ByteString } from "@/lib/redis/key-text";
 import { slotOf } from "@/lib/redis/target";
@@ -27,7 +26,7 @@ export class Deleter {
   async apply({ free }: Verdicts, pipe: BulkPipe): Promise<boolean> {
     if (this.unanswered.size > 0) for (const key of free) this.unanswered.delete(key);
     const batch = new Batch();
-    for (const keys of pipe.node.member.slots ? group(free, (key) => slotOf(toBuffer(key))).values() : [free])
+    for (const keys of pipe.node.member.slots ? Map.groupBy(free, (key) => slotOf(toBuffer(key))).values() : [free])
       for (let from = 0; from < keys.length; from += KEYS_PER_COMMAND)
         batch.add(["UNLINK", ...keys.slice(from, from + KEYS_PER_COMMAND)]);
     const replies = await pipe.send(batch).catch((error: unknown) => {

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import type { ProtectedNamespace } from "@/lib/api/invalidation";
 import type { NamespaceDetail } from "@/lib/api/keyspace";
 import { readCensus, type Subject } from "@/lib/keyspace/stored";
@@ -19,7 +18,7 @@ export async function protectedNamespaces(subject: Subject): Promise<ProtectedNa
     return rules.includes(undefined) ? undefined : rules.length >= keys ? rules[0] : ruleFor(pattern);
   };
   const rows = (await readCensus(subject))?.namespaces ?? [];
-  return [...group(rows, ({ db, name }) => `${db} ${name}`).values()].flatMap((versions) => {
+  return [...Map.groupBy(rows, ({ db, name }) => `${db} ${name}`).values()].flatMap((versions) => {
     const [first] = versions;
     const rule = first && ruleOver(first);
     return first && rule && versions.every(ruleOver) ? [{ name: first.name, db: first.db, label: rule.label }] : [];

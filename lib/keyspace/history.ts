@@ -153,8 +153,7 @@ export async function readSizes(
   const rows = await rowsOf(RECENT).unionAll(rowsOf(HOURLY)).orderBy("t").execute();
   const points = new Map<number, { step: number; listsAll: boolean; size?: Size }>();
   for (const row of rows) {
-    const point = points.get(row.t) ?? { step: row.step, listsAll: false };
-    points.set(row.t, point);
+    const point = points.getOrInsertComputed(row.t, () => ({ step: row.step, listsAll: false }));
     if (row.step !== point.step) continue;
     if (row.db === THE_REST.db) point.listsAll = row.keys === 0;
     else if (row.name === name && row.db === (db ?? row.db)) point.size = point.size ? add(point.size, row) : row;

@@ -23,8 +23,12 @@ export function rollUp(rows: readonly SampleRow[], step: Step): SampleRow[] {
   const rolled = new Map<string, SampleRow>();
   for (const row of rows) {
     const t = startOf(row.t, step);
-    const into = rolled.get(`${t} ${row.node}`) ?? { ...emptySample(t), target: row.target, node: row.node, step };
-    rolled.set(`${t} ${row.node}`, into);
+    const into = rolled.getOrInsertComputed(`${t} ${row.node}`, () => ({
+      ...emptySample(t),
+      target: row.target,
+      node: row.node,
+      step,
+    }));
     addSample(into, row);
   }
   return [...rolled.values()];

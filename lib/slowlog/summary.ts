@@ -48,8 +48,7 @@ interface Sum {
 function sumsBy<Label>(labels: readonly Label[], { times, amounts }: Columns<never>): [Label, Sum][] {
   const sums = new Map<Label, Sum>();
   labels.forEach((label, index) => {
-    let sum = sums.get(label);
-    if (!sum) sums.set(label, (sum = { total: 0, lastAt: 0, amounts: [] }));
+    const sum = sums.getOrInsertComputed(label, () => ({ total: 0, lastAt: 0, amounts: [] }));
     const amount = amounts[index] ?? 0;
     sum.total += amount;
     sum.lastAt = Math.max(sum.lastAt, times[index] ?? 0);

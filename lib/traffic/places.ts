@@ -1,12 +1,8 @@
-import type { Census, NamespaceRow } from "@/lib/api/keyspace";
+import type { Census } from "@/lib/api/keyspace";
 import { stateOf } from "@/lib/feature/services";
 
 /** A census's rows by name, largest first. */
-const rowsByName = stateOf((census: Census) => {
-  const byName = new Map<string, NamespaceRow[]>();
-  for (const row of census.namespaces) byName.set(row.name, [...(byName.get(row.name) ?? []), row]);
-  return byName;
-});
+const rowsByName = stateOf((census: Census) => Map.groupBy(census.namespaces, ({ name }) => name));
 
 /** The database of the namespace that counters join: their own if it holds the name, else the one that holds most of it. */
 export function homeOf(census: Census | null, { name, db }: { name: string; db: number }): number {

@@ -37,8 +37,7 @@ export async function saveTicks(db: Db, target: string, ticks: readonly Tick[], 
 function foldTicks(ticks: readonly Tick[]): Map<number, Map<string, Tally>> {
   const folded = new Map<number, Map<string, Tally>>();
   for (const { at, tallies } of ticks) {
-    const sums = folded.get(startOf(at, 10)) ?? new Map<string, Tally>();
-    folded.set(startOf(at, 10), sums);
+    const sums = folded.getOrInsertComputed(startOf(at, 10), () => new Map<string, Tally>());
     addTallies(sums, tallies);
   }
   return folded;

@@ -98,8 +98,7 @@ export function runCourier(services: Services): void {
       const series = `${name}\n${row.series ?? row.id}`;
       if (begun.has(series) || !sourcesOf(services).has(row.source)) continue;
       begun.add(series);
-      const route = routes.get(name) ?? { due: [], inFlight: 0 };
-      routes.set(name, route);
+      const route = routes.getOrInsertComputed(name, () => ({ due: [], inFlight: 0 }));
       if (row.dueAt > Date.now()) nextAt = Math.min(nextAt, row.dueAt);
       else route.due.push(row);
     }

@@ -1,12 +1,12 @@
 import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { pino } from "pino";
 import { settingsSchema, type SettingsInput } from "@/lib/config/settings";
 import { startRuntime, type RuntimeOptions } from "@/lib/runtime/runtime";
 import { tempDir } from "./redis";
 
-export const ROOT_DIR = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT_DIR = join(import.meta.dirname, "../..");
 export const ADMIN_TOKEN = "test-admin-token-0123456789abcdef";
 
 /** A client for the API. In a path, `T` stands for the first target, as in `T/overview`. */

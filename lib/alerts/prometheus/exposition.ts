@@ -31,8 +31,9 @@ class Scrape {
     if (value == null) return;
     const [help, labelNames]: [string, string[]] = SERIES[name];
     const options = { name: `cachescope_${name}`, help, labelNames, registers: [this.registry] };
-    const metric = this.metrics.get(name) ?? (name.endsWith("_total") ? new Counter(options) : new Gauge(options));
-    this.metrics.set(name, metric);
+    const metric = this.metrics.getOrInsertComputed(name, () =>
+      name.endsWith("_total") ? new Counter(options) : new Gauge(options),
+    );
     metric.inc(labels, Number(value));
   }
 }

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { formatCount } from "@/lib/format/numbers";
 import { formatMicros } from "@/lib/format/time";
 import { clientLabel, publicPattern, slowItems } from "../judging/evidence";
@@ -73,7 +72,7 @@ export const blockingCommand: Rule = {
   check(seen) {
     if (isLacking(seen.slowLog)) return seen.slowLog;
     const blocking = seen.slowLog.filter(({ wholeRead, key }) => wholeRead && !key?.startsWith("cachescope:"));
-    const groups = group(blocking, ({ command, pattern }) =>
+    const groups = Map.groupBy(blocking, ({ command, pattern }) =>
       command === "KEYS" ? command : `${command} ${publicPattern(pattern ?? "")}`,
     );
     return [...groups.values()].flatMap((calls) => (hasStopped(calls, seen) ? [] : failure(calls, seen)));

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { formatCount, plural } from "@/lib/format/numbers";
 import { rowItem } from "../judging/evidence";
 import type { Row } from "../observed";
@@ -49,7 +48,7 @@ function stringPerField(rows: Row[]): Failure[] {
       types.every(({ type }) => type === "string"),
   );
   const objectOf = ({ pattern }: Row): string => pattern.slice(0, pattern.lastIndexOf(":"));
-  return [...group(fields, (row) => `${row.db} ${objectOf(row)}`)].flatMap(([identity, siblings]) => {
+  return [...Map.groupBy(fields, (row) => `${row.db} ${objectOf(row)}`)].flatMap(([identity, siblings]) => {
     const most = Math.max(...siblings.map(({ keys }) => keys));
     const alike = siblings.filter(({ keys }) => keys >= most * 0.8);
     if (alike.length < FIELDS.least || !alike[0]) return [];

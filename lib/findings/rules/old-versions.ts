@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { formatBytes, formatCount, formatPercent } from "@/lib/format/numbers";
 import { clearedSince, type Row } from "../observed";
 import { censusRule, type Failure } from "../rule";
@@ -24,7 +23,7 @@ export const oldVersions = censusRule({
     const all = census.bytes ?? 0;
     if (bytesOf(old) <= all * thresholds.oldVersionsShare) return [];
 
-    return [...group(old, ({ db, name }) => `${db} ${name}`).values()].flatMap((rows): Failure | [] => {
+    return [...Map.groupBy(old, ({ db, name }) => `${db} ${name}`).values()].flatMap((rows): Failure | [] => {
       const [row] = rows;
       if (!row || bytesOf(rows) < bytesOf(old) / 10) return [];
       const { name, db } = row;

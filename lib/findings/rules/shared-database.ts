@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { plural } from "@/lib/format/numbers";
 import { rowItem } from "../judging/evidence";
 import type { Row } from "../observed";
@@ -10,7 +9,7 @@ export const sharedDatabase = censusRule({
   kind: "shared-database",
   name: "Shared database",
   check: ({ namespaces }) =>
-    [...group(namespaces, ({ db }) => db)].flatMap(([db, rows]): Failure | [] => {
+    [...Map.groupBy(namespaces, ({ db }) => db)].flatMap(([db, rows]): Failure | [] => {
       const queues = rows.filter(({ content }) => content === "queue");
       const cache = rows.filter(
         ({ content, ttl, irreplaceable }) => content === "cache" && (ttl?.coverage || !irreplaceable),

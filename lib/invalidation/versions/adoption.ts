@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import type { Adoption, BumpResult, Version } from "@/lib/api/invalidation";
 import type { Census } from "@/lib/api/keyspace";
 import type { Watch } from "@/lib/feature/services";
@@ -79,6 +78,6 @@ export function confirmBumps(watch: Watch): void {
           await settle(watch, version, "confirmed");
     checked = latest;
     const waiting = book.all.filter(({ adoption }) => adoption === "waiting");
-    for (const [db, versions] of group(waiting, (version) => version.db)) await look(watch, db, versions);
+    for (const [db, versions] of Map.groupBy(waiting, (version) => version.db)) await look(watch, db, versions);
   });
 }

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import type { Version } from "@/lib/api/invalidation";
 import type { Census } from "@/lib/api/keyspace";
 import type { Watch } from "@/lib/feature/services";
@@ -60,8 +59,8 @@ function primaryOf({ redis }: Watch, key: string): RedisNode | undefined {
 
 async function read(watch: Watch, versions: Version[]): Promise<void> {
   const book = await openBook(watch);
-  for (const [db, inDb] of group(versions, (version) => version.db))
-    for (const [node, onNode] of group(inDb, ({ key }) => primaryOf(watch, key)))
+  for (const [db, inDb] of Map.groupBy(versions, (version) => version.db))
+    for (const [node, onNode] of Map.groupBy(inDb, ({ key }) => primaryOf(watch, key)))
       for (let from = 0; node?.reachable && from < onNode.length; from += READS_PER_BATCH) {
         const batch = onNode.slice(from, from + READS_PER_BATCH);
         const commands = batch.map(({ key }) => ["GET", keyBuffer(key)] as const);

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import type { Pace } from "@/lib/api/keyspace";
 import type { DeclaredNamespace } from "@/lib/config/keyspace";
 import { isFault } from "@/lib/redis/fault";
@@ -101,7 +100,7 @@ export class CensusRun {
     const spare = this.count.keys * LOOKUPS.perKey + LOOKUPS.besides - this.count.lookups - versionKeys.length;
     const large = report.large.slice(0, Math.max(BIG_KEYS_LISTED, spare / 6));
     const small = keysToTopUp(report.rows, Math.min(MAX_TOP_UP, Math.floor((spare - large.length * 3) / 2)));
-    const answers = [...group(this.count.notables.keys(), ({ node }) => node).values()].map((lanes) =>
+    const answers = [...Map.groupBy(this.count.notables.keys(), ({ node }) => node).values()].map((lanes) =>
       followUp(lanes, { large, small, versionKeys }, this.options.duty, this.options.signal).catch((error: unknown) => {
         if (!isFault(error)) throw error;
         this.caveats.add(`Some big keys and small namespaces were not probed: ${error.message}`);

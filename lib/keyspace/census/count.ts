@@ -107,11 +107,14 @@ export class Count {
   }
 
   private tally({ lane, keys, replies, sized, probed, at }: Answers, from: number, to: number): void {
-    const grouper = this.groupers.get(lane.db) ?? new Grouper(lane.db, this.declared, combineTallies);
-    const notable =
-      this.notables.get(lane) ?? new Notable(lane, this.declaredVersionKeys, lane.node.member.slots !== undefined);
-    this.groupers.set(lane.db, grouper);
-    this.notables.set(lane, notable);
+    const grouper = this.groupers.getOrInsertComputed(
+      lane.db,
+      () => new Grouper(lane.db, this.declared, combineTallies),
+    );
+    const notable = this.notables.getOrInsertComputed(
+      lane,
+      () => new Notable(lane, this.declaredVersionKeys, lane.node.member.slots !== undefined),
+    );
     for (let index = from; index < to; index++) {
       const key = keys[index] as ByteString;
       const size = index < sized ? replies[index] : undefined;
@@ -159,8 +162,7 @@ export class Count {
 
   private withoutRepeats(keys: ByteString[], lane: Lane): ByteString[] {
     if (this.expectedKeys() > MAX_REMEMBERED.keys) return keys;
-    const seen = this.seen.get(lane) ?? new Set();
-    this.seen.set(lane, seen);
+    const seen = this.seen.getOrInsertComputed(lane, () => new Set());
     return keys.filter((key) => {
       if (seen.has(key)) return false;
       if (key.length <= MAX_REMEMBERED.keyBytes && seen.size < MAX_REMEMBERED.keys) seen.add(key);

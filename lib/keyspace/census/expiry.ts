@@ -35,8 +35,7 @@ export function expiryBins(due: DueSeconds, now: number, widths: Widths): Expiry
     const seconds = widths[ends.findIndex((end) => second < end)]?.[1];
     if (seconds === undefined) continue;
     const at = Math.floor(second / seconds) * seconds * 1000;
-    const bin = bins.get(at) ?? { at, seconds, keys: 0, peakAt: at, peakKeys: 0 };
-    bins.set(at, bin);
+    const bin = bins.getOrInsertComputed(at, () => ({ at, seconds, keys: 0, peakAt: at, peakKeys: 0 }));
     bin.keys += keys;
     if (keys > bin.peakKeys) [bin.peakAt, bin.peakKeys] = [second * 1000, keys];
   }

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { Batch, BulkPipe, type BulkReply } from "@/lib/redis/bulk";
 import type { ByteString } from "@/lib/redis/key-text";
 import { ELEMENT_COUNTERS } from "../elements";
@@ -87,7 +86,9 @@ export async function followUp(
       await ask(["GET"], versionKeys, ({ seen }, [value]) => {
         if (typeof value === "string" && /^\d{1,15}$/.test(value)) seen.value = Number(value);
       });
-      for (const [counter, keys] of quiet ? group(large, ({ probe }) => ELEMENT_COUNTERS.get(probe?.type ?? "")) : [])
+      for (const [counter, keys] of quiet
+        ? Map.groupBy(large, ({ probe }) => ELEMENT_COUNTERS.get(probe?.type ?? ""))
+        : [])
         if (counter)
           await ask(
             [counter],

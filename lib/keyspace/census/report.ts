@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import type { BigKey, Census } from "@/lib/api/keyspace";
 import type { ByteString } from "@/lib/redis/key-text";
 import { Classifier, type Grouping } from "../classifier";
@@ -61,7 +60,7 @@ export class Report {
     const large = this.large
       .filter(({ probe }) => probe !== null)
       .map((entry) => ({ ...entry, row: classifier.nearestRow(entry.lane.db, entry.key) }));
-    const largeByRow = group(large, ({ row }) => `${row.db} ${row.pattern}`);
+    const largeByRow = Map.groupBy(large, ({ row }) => `${row.db} ${row.pattern}`);
     const allDue: DueSeconds | null = circumstances.complete ? new Map() : null;
     const namespaces = this.rows
       .map(({ identity, parts }) => {
@@ -95,10 +94,10 @@ export class Report {
         .map(describeBigKey),
       versionKeys: this.versionKeys.describe(),
       types: sumTypes(namespaces.flatMap(({ types }) => types)),
-      databases: [...group(tallies, ({ lane }) => lane.db)]
+      databases: [...Map.groupBy(tallies, ({ lane }) => lane.db)]
         .map(([db, own]) => ({ db, ...totals(own) }))
         .sort((a, b) => a.db - b.db),
-      shards: [...group(tallies, ({ lane }) => lane.node)].map(([node, own]) => ({
+      shards: [...Map.groupBy(tallies, ({ lane }) => lane.node)].map(([node, own]) => ({
         shard: node.shard,
         node: node.address,
         ...totals(own),

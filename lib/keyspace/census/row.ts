@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import type { NamespaceDetail, TypeShare } from "@/lib/api/keyspace";
 import type { RowIdentity } from "../identity";
 import { shownKey } from "../mask";
@@ -43,8 +42,7 @@ export function totalsOf(
 export function sumTypes(shares: TypeShare[]): TypeShare[] {
   const sums = new Map<string, TypeShare>();
   for (const { type, keys, bytes, noTtlKeys } of shares) {
-    const sum = sums.get(type) ?? { type, keys: 0, bytes: null, noTtlKeys: 0 };
-    sums.set(type, sum);
+    const sum = sums.getOrInsertComputed(type, () => ({ type, keys: 0, bytes: null, noTtlKeys: 0 }));
     sum.keys += keys;
     sum.noTtlKeys += noTtlKeys;
     if (bytes !== null) sum.bytes = (sum.bytes ?? 0) + bytes;
@@ -66,7 +64,7 @@ function scaledTypes(probes: Probe[], totals: Totals): TypeShare[] {
   const probedBytes = bytesOf(probes) || 1;
   const keys = totals.keys / probes.length;
   return sumTypes(
-    [...group(probes, ({ type }) => type)].map(([type, own]) => ({
+    [...Map.groupBy(probes, ({ type }) => type)].map(([type, own]) => ({
       type,
       keys: own.length * keys,
       bytes: totals.bytes && (totals.bytes * bytesOf(own)) / probedBytes,

@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { keysOf, type Edge, type Edges } from "./edges";
 import { endsWithEntity, hasId, isLiteral, type Place } from "./place";
 import { commonPrefix, firstToken, ID, isGlued, type Template } from "./shape";
@@ -20,7 +19,7 @@ export const mostNames = (place: Place): number => (place.first ? 2500 : 500);
 
 /** Merges values that look like ids. Before all keys have been seen (`early`), only where there are many. */
 export function foldInnerIds({ branches }: Branch<unknown>, place: Place, early: boolean): void {
-  for (const [shape, items] of group(branches.all().filter(hasId), (item) => item.shape)) {
+  for (const [shape, items] of Map.groupBy(branches.all().filter(hasId), (item) => item.shape)) {
     const literals = items.filter(isLiteral);
     if (shape === VERSION) {
       if (literals.length > (place.path.includes(ID) ? MANY_OF_A_SHAPE : MAX_VERSIONS)) branches.fold(literals);
@@ -105,7 +104,7 @@ export function groupInnerWords({ branches }: Branch<unknown>, place: Place, ear
     !step.startsWith(ID) && (holders.get(step) ?? 0) >= Math.max(2, items.length / 50);
   const stepsOf = (item: Item): [Template, number][] => [...(steps.get(item) ?? [])];
 
-  const kinds = group(items, (item) => {
+  const kinds = Map.groupBy(items, (item) => {
     const share = (test: (step: Template) => boolean): number =>
       stepsOf(item).reduce((sum, [step, keys]) => sum + (test(step) ? keys : 0), 0) / item.to.keys;
     if (share(isShared) >= 0.8) return "before-names";
@@ -149,7 +148,7 @@ function merge(edges: Items, items: Item[], place: Place, early: boolean): void 
   let rest = items;
   if (place.first || early) {
     // A shape leaves room for names that have not been seen yet, which a rule would take too.
-    const shaped = [...group(items.filter(hasId), (item) => item.shape).values()].filter(
+    const shaped = [...Map.groupBy(items.filter(hasId), (item) => item.shape).values()].filter(
       (same) => same.length * 10 >= items.length && same.length > 1,
     );
     const folded = new Set(shaped.flat());
@@ -157,7 +156,7 @@ function merge(edges: Items, items: Item[], place: Place, early: boolean): void 
     rest = items.filter((item) => !folded.has(item));
     if (rest.length * 5 < items.length) return;
   }
-  const families = group(rest, (item) => firstToken(item.shape));
+  const families = Map.groupBy(rest, (item) => firstToken(item.shape));
   const prefixed = families.size <= 8 && families.size * 4 <= rest.length;
   for (const family of prefixed ? families.values() : rest.length > 0 ? [rest] : []) {
     const shapes = family.map((item) => item.shape);

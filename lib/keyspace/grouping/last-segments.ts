@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { keysOf, type Edge, type Edges } from "./edges";
 import { hasId, isLiteral, type Place } from "./place";
 import { commonPrefix, firstToken, ID, isGlued, type Template } from "./shape";
@@ -24,7 +23,7 @@ const MAX_LONE_KEYS = { first: 20, later: 6 };
 /** The most words that may be names: where they are expected, where each goes before an id, and elsewhere. */
 const MAX_NAMES = { likely: 256, beforeIds: 48, unlikely: 12 };
 
-const shapesOf = (items: Item[]): Map<Template, Item[]> => group(items, (item) => item.shape);
+const shapesOf = (items: Item[]): Map<Template, Item[]> => Map.groupBy(items, (item) => item.shape);
 const delimiterOf = (token: Template): string => /[^a-zA-Z0-9+%\x80-\u0101]*$/.exec(token)?.[0] ?? "";
 /** Hyphens and spaces join the words of a slug as often as they join a name to an id. */
 const isWeak = (delimiter: string): boolean => /^[- ,']*$/.test(delimiter);
@@ -66,7 +65,7 @@ class LastSegments {
 
   private split(items: Item[], prefix: Template): void {
     if (items.length === 0 || this.splitBySuffix(items, prefix)) return;
-    const families = [...group(items, (item) => firstToken(item.shape.slice(prefix.length)))].map(
+    const families = [...Map.groupBy(items, (item) => firstToken(item.shape.slice(prefix.length)))].map(
       ([token, members]) => ({ token, items: members, keys: keysOf(members) }),
     );
     const named = new Set(this.namedAmong(families, prefix));
@@ -87,7 +86,7 @@ class LastSegments {
     const cutOf = ({ shape }: Item): number => shape.lastIndexOf(delimiter);
     if (items.some((item) => cutOf(item) <= prefix.length) || items.filter(hasId).length * 2 > items.length)
       return false;
-    const suffixes = group(items, (item) => item.shape.slice(cutOf(item)));
+    const suffixes = Map.groupBy(items, (item) => item.shape.slice(cutOf(item)));
     const ids = new Set(items.map((item) => item.shape.slice(0, cutOf(item))));
     if (suffixes.size >= ids.size || suffixes.size > MAX_FIELDS / 2) return false;
     if ([...suffixes].some(([suffix, members]) => members.length < 2 || !/^.[a-zA-Z]+$/.test(suffix))) return false;
@@ -211,7 +210,7 @@ class LastSegments {
 
   /** Finds a prefix that has no delimiter after it, as .NET writes them, and gives the items that have none. */
   private splitGlued(items: Item[]): Item[] {
-    return [...group(items, (item) => item.shape.slice(0, 5)).values()].flatMap((same) => {
+    return [...Map.groupBy(items, (item) => item.shape.slice(0, 5)).values()].flatMap((same) => {
       if (shapesOf(same).size < 3 || same.length * 20 < items.length || same[0]?.shape.startsWith(ID)) return same;
       this.edges.generalise(same, commonPrefix(same.map((item) => item.shape)));
       return [];

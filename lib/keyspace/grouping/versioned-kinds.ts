@@ -1,4 +1,3 @@
-import { group } from "d3-array";
 import { namespaceOfVersionKey } from "../versions";
 import { isLiteral } from "./place";
 import type { Template } from "./shape";
@@ -9,7 +8,7 @@ type Kind = Template[];
 
 /** Where one kind starts another, as `book` does `book:list`, the longer one counts. */
 function mergeKinds(entries: Branch<unknown>, kinds: Kind[], othersToo = false): void {
-  const byStart = group(kinds, ([start]) => start);
+  const byStart = Map.groupBy(kinds, ([start]) => start);
   for (const { label, to } of entries.branches.all().filter(isLiteral)) {
     const longer = byStart.get(label)?.flatMap((kind) => (kind.length > 1 ? [kind.slice(1)] : []));
     if (longer?.length) mergeKinds(to, longer);

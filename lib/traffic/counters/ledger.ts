@@ -47,8 +47,7 @@ export class Ledger {
     const reporter = this.reporters.admit(db, name, via, counter, amount > 0);
     if (amount === 0) return;
     const id = idOf(reporter);
-    const tally = this.open.get(id) ?? emptyTally(reporter.name, reporter.db);
-    this.open.set(id, tally);
+    const tally = this.open.getOrInsertComputed(id, () => emptyTally(reporter.name, reporter.db));
     tally[counter] += amount;
   }
 

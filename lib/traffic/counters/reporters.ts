@@ -63,8 +63,12 @@ export class Reporters {
   private open(db: number, name: string, via: Via): Reporter {
     const fits = this.byId.has(idOf({ db, name })) || this.byId.size - Number(this.folding) < this.cap();
     const place = fits ? { db, name } : { db: NO_DB, name: FOLDED };
-    const reporter = this.byId.get(idOf(place)) ?? { ...place, via, reports: [], seenAt: Date.now() };
-    this.byId.set(idOf(place), reporter);
+    const reporter = this.byId.getOrInsertComputed(idOf(place), () => ({
+      ...place,
+      via,
+      reports: [],
+      seenAt: Date.now(),
+    }));
     return reporter;
   }
 }

@@ -49,7 +49,7 @@ export function judge(all: readonly Access[], refused: ReadonlySet<string>): voi
       continue;
     }
     if (isRead(effect)) {
-      if (!unprobed.has(id)) unprobed.set(id, index);
+      unprobed.getOrInsert(id, index);
       // Without this, a key that is read and updated all the time would seem to be filled all the time.
       if (at < (written.get(id) ?? 0)) verdicts.set(access, true);
       else if (waiting.get(id)?.push(access) === undefined) waiting.set(id, [access]);

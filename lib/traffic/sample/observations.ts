@@ -143,8 +143,7 @@ export class Observations {
     const fits = this.namespaces.has(idOf({ db, name })) || (this.namespaces.size < MAX_NAMESPACES && fitsStore(name));
     const place = { db, name: fits ? name : FOLDED };
     const zeros = { reads: 0, writes: 0, examined: 0, missed: 0, followed: 0, unfilled: 0 };
-    const namespace = this.namespaces.get(idOf(place)) ?? { ...place, ...zeros };
-    this.namespaces.set(idOf(place), namespace);
+    const namespace = this.namespaces.getOrInsertComputed(idOf(place), () => ({ ...place, ...zeros }));
     const counts: KeyCounts = {
       db,
       key,
