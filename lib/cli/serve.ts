@@ -20,7 +20,7 @@ export interface ServeOptions extends Pick<RuntimeOptions, "settings" | "demo"> 
 /** Starts the server, says where it is, and stops it on a signal. */
 export async function runServer({ settings, demo, open, cleanUp }: ServeOptions): Promise<void> {
   // With RAM to spare V8 lets garbage reach three times the live heap, which for a fleet is hundreds of megabytes.
-  setFlagsFromString("--heap-growing-percent=40");
+  setFlagsFromString("--heap-growing-percent=20");
   const log = pino({
     level: settings.logLevel,
     base: null,
