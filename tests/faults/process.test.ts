@@ -17,6 +17,15 @@ async function serve(dataDir: string) {
   return app;
 }
 
+test("an older Node is refused by name", async () => {
+  const pretend = join(tempDir(), "older.cjs");
+  writeFileSync(pretend, 'Object.defineProperty(process.versions, "node", { value: "22.1.0" });');
+  expect(await runBin(["scan", redis.url], { NODE_OPTIONS: `--require "${pretend}"` })).toMatchObject({
+    code: 1,
+    stderr: "Cachescope needs Node 26 or later, and this is 22.1.0.\n",
+  });
+});
+
 test("each mistake at start gets one sentence, and SIGTERM stops a server whose Redis is frozen", async () => {
   const dataDir = tempDir();
   const app = await serve(dataDir);
