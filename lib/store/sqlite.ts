@@ -39,7 +39,10 @@ function lockDirectory(dataDir: string): Database.Database {
   }
 }
 
-/** With `exclusive` off, it opens beside a running Cachescope: for commands that do one thing and leave. */
+/**
+ * With `exclusive` off, it opens beside a running Cachescope: for commands that do one thing and leave.
+ * Not `node:sqlite`, which spends eight bytes on every whole REAL and so makes history up to 2.5 times as large.
+ */
 export function openSqlite(dataDir: string, exclusive: boolean): Driver {
   const file = join(dataDir, STORE_FILE);
   try {
