@@ -6,9 +6,19 @@ import { createSetupLink } from "@/lib/auth/first-admin";
 import { loadSettings, type Flags } from "@/lib/config/load";
 import { startRuntime, type RuntimeOptions } from "@/lib/runtime/runtime";
 
+const FLEET_FROM_TARGETS = 50;
+
 /** This file runs from lib/cli in development and from dist once built. */
 function findRoot(dir = import.meta.dirname): string {
   return existsSync(join(dir, "package.json")) ? dir : findRoot(dirname(dir));
+}
+
+/**
+ * With RAM to spare V8 lets garbage reach three times the live heap, which for a fleet is hundreds of megabytes. A small
+ * heap gets more room, since collecting it as early would slow a delete and save next to nothing.
+ */
+function limitGarbage(targets: number): void {
+  setFlagsFromString(`--heap-growing-percent=${targets >= FLEET_FROM_TARGETS ? 20 : 40}`);
 }
 
 export interface ServeOptions extends Pick<RuntimeOptions, "settings" | "demo"> {
@@ -19,8 +29,6 @@ export interface ServeOptions extends Pick<RuntimeOptions, "settings" | "demo"> 
 
 /** Starts the server, says where it is, and stops it on a signal. */
 export async function runServer({ settings, demo, open, cleanUp }: ServeOptions): Promise<void> {
-  // With RAM to spare V8 lets garbage reach three times the live heap, which for a fleet is hundreds of megabytes.
-  setFlagsFromString("--heap-growing-percent=20");
   const log = pino({
     level: settings.logLevel,
     base: null,
@@ -47,6 +55,7 @@ export async function runServer({ settings, demo, open, cleanUp }: ServeOptions)
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void (stopping ??= stop()));
 
   const { url, services } = await starting;
+  limitGarbage(services.targets.size);
   const setupLink = await createSetupLink(services);
   console.log(`Cachescope${demo ? "'s demo" : ""} is running at ${url}`);
   if (setupLink) console.log(`Create the admin account with this link, which works once: ${setupLink}`);
